@@ -1,0 +1,51 @@
+#include "cpu/cpu_monitor.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "support/host_limits.h"
+
+namespace ffnbench::cpu {
+
+CpuMonitor::CpuMonitor(const Topology& topology, int threads)
+    : processors_(topology.processors.begin(), topology.processors.begin() + threads), start_(read()) {}
+
+CpuMonitor::Counters CpuMonitor::read() const {
+  Counters counters{.time = std::chrono::steady_clock::now(), .quota_pauses = HostLimits().throttled_periods()};
+  std::error_code no_proc;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", no_proc)) {
+    std::int64_t running_ns = 0;
+    std::int64_t waiting_ns = 0;
+    std::ifstream(thread.path() / "schedstat") >> running_ns >> waiting_ns;
+    counters.waiting_ns += waiting_ns;
+  }
+  for (const Processor& processor : processors_) {
+    for (const char* part : {"core", "package"}) {
+      const auto file =
+          fmt::format("/sys/devices/system/cpu/cpu{}/thermal_throttle/{}_throttle_count", processor.os_index, part);
+      counters.thermal_events += read_kernel_number(file).value_or(0);
+    }
+  }
+  return counters;
+}
+
+std::vector<std::string> CpuMonitor::warnings() {
+  constexpr double kBusy = 0.10;
+  const Counters end = read();
+  std::vector<std::string> warnings;
+  // Threads meet at a barrier after every product, so while one waits, all do: the times add up.
+  const double waiting = std::chrono::duration<double, std::nano>(end.waiting_ns - start_.waiting_ns) / (end.time - start_.time);
+  if (waiting > kBusy) warnings.emplace_back("busy: other processes took a share of the CPUs being measured");
+  if (end.thermal_events > start_.thermal_events) warnings.emplace_back("throttled: the processor was too hot");
+  if (end.quota_pauses > start_.quota_pauses) warnings.emplace_back("throttled: the cgroup ran out of CPU quota");
+  for (const char* variable : {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}) {
+    if (const char* limit = std::getenv(variable); limit != nullptr && *limit != '\0') {
+      warnings.push_back(fmt::format("{}={} limits the instructions that oneDNN may use", variable, limit));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace ffnbench::cpu

@@ -1,0 +1,49 @@
+#include "cpu/onednn.h"
+
+#include <fmt/format.h>
+
+#include "backend/backend.h"
+
+namespace ffnbench::cpu {
+
+const dnnl::engine& engine() {
+  static const dnnl::engine kEngine(dnnl::engine::kind::cpu, 0);
+  return kEngine;
+}
+
+dnnl::memory::data_type data_type(NumberFormat format) {
+  switch (format) {
+    case NumberFormat::f16: return dnnl::memory::data_type::f16;
+    case NumberFormat::bf16: return dnnl::memory::data_type::bf16;
+    case NumberFormat::f32: break;
+  }
+  return dnnl::memory::data_type::f32;
+}
+
+bool has_arithmetic(NumberFormat format) {
+  const auto has = [](dnnl::cpu_isa isa) {  // each set's bits include those of the sets it extends
+    return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & static_cast<unsigned>(isa)) ==
+           static_cast<unsigned>(isa);
+  };
+  switch (format) {
+    // AVX512-FP16 alone does not count: it can only sum in f16, so oneDNN converts to f32 there too.
+    case NumberFormat::f16: return has(dnnl::cpu_isa::avx512_core_amx_fp16);
+    case NumberFormat::bf16: return has(dnnl::cpu_isa::avx512_core_bf16);
+    case NumberFormat::f32: break;
+  }
+  return true;
+}
+
+void require_tuned_kernel(const dnnl::primitive_desc& description, std::string_view what) {
+  if (!description || std::string_view(description.impl_info_str()).find("ref") != std::string_view::npos) {
+    throw Unsupported(fmt::format("oneDNN has no optimised kernel for {} with these instructions", what));
+  }
+}
+
+void Step::run() const {
+  static dnnl::stream stream(engine());
+  primitive.execute(stream, arguments);
+  stream.wait();
+}
+
+}  // namespace ffnbench::cpu

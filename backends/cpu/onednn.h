@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <oneapi/dnnl/dnnl.hpp>
+#include <string_view>
+#include <unordered_map>
+
+#include "ffn/precision.h"
+
+// The little that every use of oneDNN here shares.
+namespace ffnbench::cpu {
+
+const dnnl::engine& engine();
+
+dnnl::memory::data_type data_type(NumberFormat format);
+
+// Whether the instructions that oneDNN may use multiply this format directly.
+bool has_arithmetic(NumberFormat format);
+
+// oneDNN falls back to its reference code in silence, and that would time the code instead of the processor.
+// Throws Unsupported, naming `what`, if it has done so or has no kernel at all.
+void require_tuned_kernel(const dnnl::primitive_desc& description, std::string_view what);
+
+// A primitive with its arguments.
+struct Step {
+  dnnl::primitive primitive;
+  std::unordered_map<int, dnnl::memory> arguments;
+
+  void run() const;  // returns when the result is complete
+};
+
+}  // namespace ffnbench::cpu

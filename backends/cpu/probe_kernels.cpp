@@ -1,0 +1,97 @@
+#include "cpu/probe_kernels.h"
+
+// Highway compiles this file once for each instruction set, and picks among them at run time.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/probe_kernels.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ffnbench::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+std::uint32_t read_streams(const std::byte* data, std::int64_t bytes, int streams) {
+  constexpr std::int64_t kWordsPerStep = 64;
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  const auto* words = reinterpret_cast<const std::uint32_t*>(data);
+  const std::int64_t length = bytes / 4 / streams;
+  auto seen = hn::Zero(tag);
+  for (std::int64_t step = 0; step < length; step += kWordsPerStep) {
+    for (int stream = 0; stream < streams; ++stream) {
+      const std::uint32_t* from = words + stream * length + step;
+      auto part = hn::Zero(tag);
+      HWY_UNROLL(16)
+      for (std::size_t i = 0; i < kWordsPerStep; i += hn::Lanes(tag)) part = hn::Xor(part, hn::Load(tag, from + i));
+      seen = hn::Xor(seen, part);
+    }
+  }
+  return hn::ReduceSum(tag, seen);
+}
+
+// A 3×4 tile of sums: enough independent chains to fill the pipelines, few enough for AVX2's 16 registers.
+template <typename Operand>
+HWY_INLINE MultiplyResult multiply(const std::byte* data, std::int64_t rounds) {
+  constexpr std::size_t kRows = 3;
+  constexpr std::size_t kColumns = 4;
+  constexpr std::size_t kCount = kMultiplyBytes / sizeof(Operand);
+  const hn::CappedTag<float, 16> sum_tag;
+  const hn::Repartition<Operand, decltype(sum_tag)> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  const std::size_t step = (kRows + kColumns) * lanes;
+  const auto* operands = reinterpret_cast<const Operand*>(data);
+
+  hn::Vec<decltype(sum_tag)> sums[kRows * kColumns];
+  for (auto& sum : sums) sum = hn::Zero(sum_tag);
+  auto odd_sums = hn::Zero(sum_tag);  // used only where bf16 products are emulated
+  for (std::int64_t round = 0; round < rounds; ++round) {
+    for (std::size_t at = 0; at < kCount; at += step) {
+      HWY_UNROLL(12)
+      for (std::size_t i = 0; i < kRows * kColumns; ++i) {
+        const auto a = hn::Load(tag, operands + at + i % kRows * lanes);
+        const auto b = hn::Load(tag, operands + at + (kRows + i / kRows) * lanes);
+        if constexpr (hwy::IsSame<Operand, float>()) {
+          sums[i] = hn::MulAdd(a, b, sums[i]);
+        } else {
+          sums[i] = hn::ReorderWidenMulAccumulate(sum_tag, a, b, sums[i], odd_sums);
+        }
+      }
+    }
+  }
+  for (const auto& sum : sums) odd_sums = hn::Add(odd_sums, sum);
+  const std::size_t products_per_round = kCount / step * kRows * kColumns * lanes;
+  return {2.0 * static_cast<double>(rounds) * static_cast<double>(products_per_round),
+          hn::ReduceSum(sum_tag, odd_sums)};
+}
+
+MultiplyResult f32_products(const std::byte* data, std::int64_t rounds) { return multiply<float>(data, rounds); }
+
+MultiplyResult bf16_products(const std::byte* data, std::int64_t rounds) {
+  return multiply<hwy::bfloat16_t>(data, rounds);
+}
+
+}  // namespace ffnbench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ffnbench::cpu {
+
+HWY_EXPORT(read_streams);
+HWY_EXPORT(f32_products);
+HWY_EXPORT(bf16_products);
+
+std::uint32_t read_memory(const std::byte* data, std::int64_t bytes, int streams) {
+  return HWY_DYNAMIC_DISPATCH(read_streams)(data, bytes, streams);
+}
+
+MultiplyResult multiply_f32(const std::byte* operands, std::int64_t rounds) {
+  return HWY_DYNAMIC_DISPATCH(f32_products)(operands, rounds);
+}
+
+MultiplyResult multiply_bf16(const std::byte* operands, std::int64_t rounds) {
+  return HWY_DYNAMIC_DISPATCH(bf16_products)(operands, rounds);
+}
+
+}  // namespace ffnbench::cpu
+#endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "backend/backend.h"
+
+namespace ffnbench::cpu {
+
+std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes);
+std::vector<Probe> compute_probes(int threads, Precision precision);
+
+}  // namespace ffnbench::cpu

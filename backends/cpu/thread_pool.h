@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cpu/topology.h"
+
+// oneDNN's OpenMP pool, which is also ours. Thread i always runs on processor i of the topology.
+namespace ffnbench::cpu {
+
+const Topology& pool_topology();
+
+// Sets the size of every parallel region from here on.
+void use_threads(int threads);
+
+// Each thread takes an equal, contiguous share, as it does of a weight matrix in a product. So the pages that it
+// touches first, and that land on its NUMA node, are about those that it will read.
+void parallel_copy(std::byte* to, const std::byte* from, std::int64_t bytes);
+void parallel_fill(std::byte* to, std::byte value, std::int64_t bytes);
+
+}  // namespace ffnbench::cpu

@@ -1,0 +1,39 @@
+# Every folder under backends/ that has a CMakeLists.txt is a backend, and calls one of these two.
+
+macro(return_without_backend reason)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME backend)
+  message(STATUS "Backend ${backend}: out, because ${reason}")
+  return()
+endmacro()
+
+# Makes the library backend_NAME, the worker ffnbench-NAME, and the conformance suite for its devices.
+function(add_backend name)
+  message(STATUS "Backend ${name}: in")
+  add_library(backend_${name} STATIC ${ARGN})
+  target_include_directories(backend_${name} PUBLIC ${PROJECT_SOURCE_DIR}/backends)
+  target_link_libraries(backend_${name} PUBLIC backend)
+
+  add_executable(ffnbench-${name})
+  target_link_libraries(ffnbench-${name} PRIVATE worker_main backend_${name})
+  add_dependencies(programs ffnbench-${name})
+
+  if(TESTS_ENABLED)
+    add_unit_tests(conformance_${name} SOURCES ${PROJECT_SOURCE_DIR}/backends/tests/conformance_test.cpp
+                   LIBRARIES backend_${name} worker)
+  endif()
+endfunction()
+
+function(add_all_backends)
+  file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    string(TOUPPER FFNBENCH_${name} switch)
+    option(${switch} "Build the ${name} backend, if its libraries are found" ON)
+    if(${switch})
+      add_subdirectory(${folder})
+    else()
+      message(STATUS "Backend ${name}: out, because ${switch} is off")
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "ffn/device_info.h"
+#include "ffn/case.h"
+#include "ffn/operands.h"
+
+// All that a backend implements. It runs what it is told and reports how long that took; choosing, verifying and
+// statistics are the worker's.
+namespace ffnbench {
+
+struct Timing {
+  double device_seconds = 0;  // by the device's own clock
+  double wall_seconds = 0;    // from submission to completion
+};
+
+// Anything that can be timed: a block, or a probe that finds a ceiling.
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  // Runs passes first, first + 1, … back to back, each starting only when the one before has finished.
+  // Pass p reads input p % kInputCount and weight copy p % copies.
+  virtual Timing run(std::int64_t first, std::int64_t count) = 0;
+};
+
+// A decision that the worker makes by measurement, such as the kernel for one projection.
+struct Knob {
+  std::string name;
+  std::vector<std::string> options;  // the likeliest winner first
+};
+using Choice = std::vector<std::size_t>;  // an option for each knob
+
+struct BlockInfo {
+  std::string implementation;
+  std::string arithmetic;  // the format in which products are taken
+  // As allocated, for one copy of the weights and one input.
+  std::int64_t weight_bytes = 0;
+  std::int64_t activation_bytes = 0;
+  std::int64_t workspace_bytes = 0;
+};
+
+// One case, set up on one device.
+class Block : public Work {
+ public:
+  virtual void choose(const Choice& choice) = 0;  // comes before anything else; may throw Unsupported
+  virtual void poison() = 0;                      // fills every buffer that a pass writes with NaN
+  virtual Matrix read() = 0;                      // y of the last pass
+  virtual BlockInfo info() const = 0;
+};
+
+// What running a case would take. Making one allocates nothing.
+struct Offer {
+  std::vector<Knob> knobs{};
+  std::int64_t bytes_per_copy = 0;            // of the weights; at most
+  std::int64_t other_bytes = 0;               // at most
+  std::optional<std::int64_t> cache_bytes{};  // the sum of the last-level caches that the case would use
+  double warm_up_seconds = 0;                 // until this device's clocks have settled
+};
+
+// Work of a known size that runs at one of the device's limits.
+struct Probe {
+  std::unique_ptr<Work> work;
+  double amount_per_pass = 0;  // bytes or FLOPs
+};
+
+// Lives while a case is timed, and then says what disturbed it: throttling, other processes.
+class Monitor {
+ public:
+  virtual ~Monitor() = default;
+  virtual std::vector<std::string> warnings() = 0;
+};
+
+// A fact about the device, not a failure.
+class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// In every case passed here, `threads` is set exactly if the device has default_threads. A failed allocation
+// throws std::bad_alloc.
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual DeviceInfo info() const = 0;
+  virtual Offer offer(const Case& spec) const = 0;  // may throw Unsupported
+  virtual std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) = 0;
+  virtual std::unique_ptr<Monitor> monitor(const Case& spec) = 0;
+
+  // For the precision and threads of `spec`. A memory probe's passes rotate through `cold_bytes` of memory.
+  virtual std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) = 0;
+};
+
+// Defined once in each backend. Throws, with the reason in one line, if the machine has no such device.
+std::vector<std::unique_ptr<Device>> open_devices();
+
+}  // namespace ffnbench

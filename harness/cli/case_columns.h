@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/text_table.h"
+#include "ffn/case.h"
+
+namespace ffnbench::cli {
+
+struct CaseColumns {
+  std::vector<Column> varying;
+  std::string common;  // a line for the axes on which all cases agree: "Every case: d 1024, precision f32, …"
+};
+
+CaseColumns case_columns(const std::vector<Case>& cases);
+
+}  // namespace ffnbench::cli

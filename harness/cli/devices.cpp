@@ -1,0 +1,50 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <iostream>
+#include <ranges>
+
+#include "cli/commands.h"
+#include "cli/text_table.h"
+#include "results/json.h"
+#include "runner/inventory.h"
+#include "support/enum_name.h"
+#include "support/text.h"
+
+namespace ffnbench::cli {
+
+int devices(const Invocation& invocation) {
+  const Inventory inventory = take_inventory({{"all", ""}});
+  if (invocation.json) {
+    std::cout << to_json_line(inventory);
+    return 0;
+  }
+
+  std::vector<Column> columns;
+  const auto add = [&](const char* heading, Align align, auto text_of) {
+    Column& column = columns.emplace_back(heading, align);
+    for (const DeviceInfo& device : inventory.devices) column.cells.push_back(text_of(device));
+  };
+  add("device", Align::left, [](const DeviceInfo& device) { return device.id; });
+  add("name", Align::left, [](const DeviceInfo& device) { return device.name + (device.software ? " (software device)" : ""); });
+  add("threads", Align::right,
+      [](const DeviceInfo& device) { return device.default_threads ? fmt::to_string(*device.default_threads) : ""; });
+  add("memory", Align::right, [](const DeviceInfo& device) { return format_bytes(static_cast<double>(device.memory_bytes)); });
+  add("precisions", Align::left, [](const DeviceInfo& device) {
+    return fmt::to_string(fmt::join(device.precisions | std::views::transform(name_of<Precision>), " "));
+  });
+  add("libraries", Align::left, [](const DeviceInfo& device) {
+    std::vector<std::string> versions;
+    if (device.driver) versions.push_back("driver " + *device.driver);
+    for (const auto& [name, version] : device.libraries) versions.push_back(fmt::format("{} {}", name, version));
+    return fmt::to_string(fmt::join(versions, ", "));
+  });
+  print_table(std::cout, std::move(columns));
+  if (!inventory.devices.empty() && !inventory.unavailable.empty()) std::cout << '\n';
+  for (const auto& [backend, reason] : inventory.unavailable) {
+    std::cout << fmt::format("{} is unavailable: {}\n", backend, printable(reason));
+  }
+  return 0;
+}
+
+}  // namespace ffnbench::cli

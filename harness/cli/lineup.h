@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "results/result_file.h"
+
+namespace ffnbench::cli {
+
+// One device on one machine, with at most one record for each case. It points into the results it was made from.
+struct Contender {
+  const MeasuredDevice* device;
+  std::vector<const LoadedResults*> sources;
+  std::vector<const Record*> records;
+};
+
+// Runs that measured different cases on the same device, under the same label, make one contender. A run that
+// repeats a case stands apart, so that no record hides another. Throws InputError if a file contradicts itself.
+std::vector<Contender> line_up(const std::vector<LoadedResults>& results);
+
+}  // namespace ffnbench::cli

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "runner/build_info.h"
+#include "scenario/built_in.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace ffnbench::cli {
+namespace {
+
+constexpr int kBadInput = 2;
+
+constexpr const char* kListHelp =
+    "A LIST is comma-separated. Numbers also take ranges: 1..4096 doubles, 1..4096*4 multiplies by 4, and\n"
+    "512..4096+512 adds.\n\n";
+
+CLI::Option* add_flag(CLI::App& command, const Key& key, Settings& flags) {
+  const std::string flag = fmt::format("--{}", key.name);
+  const std::string help(key.help);
+  const auto store = [&flags, &key, flag](const std::string& text) { flags.set(key.name, {text, flag}); };
+  CLI::Option* option = nullptr;
+  if (key.value.empty()) {
+    option = command.add_flag_function(flag, [=](std::int64_t count) { store(count > 0 ? "yes" : "no"); }, help);
+  } else {
+    option = command.add_option_function<std::string>(key.name == "output" ? "-o," + flag : flag, store, help);
+    option->type_name(std::string(key.value));
+    if (key.scope == Scope::axis) option->join(',');  // --d 512 --d 1024 is one list
+  }
+  return option->group(key.scope == Scope::run ? "Run" : "Axes");
+}
+
+CLI::App* add_sweep_command(CLI::App& app, const char* name, const char* summary, Invocation& invocation) {
+  std::vector<std::string_view> names;
+  for (const BuiltInScenario& scenario : built_in_scenarios()) names.push_back(scenario.name);
+  CLI::App* command = app.add_subcommand(name, summary);
+  command
+      ->add_option("SCENARIO", invocation.scenario,
+                   fmt::format("A TOML file, or a built-in one: {}. With no axis given, quick", fmt::join(names, ", ")))
+      ->type_name("");
+  for (const Key& key : kKeys) add_flag(*command, key, invocation.flags);
+  command->allow_extras();
+  return command;
+}
+
+void add_commands(CLI::App& app, Invocation& invocation) {
+  add_sweep_command(app, "run", "Measure, print a table, and save JSON and CSV", invocation)
+      ->footer(fmt::format("{}Examples:\n"
+                           "  ffnbench run\n"
+                           "  ffnbench run --d 4096 --hidden 14336 --batch 1..512 --precision bf16 -o llama\n"
+                           "  ffnbench run --d 2048 --block gelu,swiglu --match-budget",
+                           kListHelp));
+
+  CLI::App* plan = add_sweep_command(app, "plan", "List the cases of a run without measuring them", invocation);
+  plan->add_flag("--json", invocation.json, "Print JSON");
+  plan->footer(fmt::format("{}Example:\n  ffnbench plan full --precision bf16", kListHelp));
+
+  CLI::App* devices = app.add_subcommand("devices", "List the devices, and why any backend is unavailable");
+  devices->add_flag("--json", invocation.json, "Print JSON");
+  devices->allow_extras();
+
+  CLI::App* show = app.add_subcommand("show", "Print results; several devices or runs stand side by side");
+  show->add_option("RESULTS", invocation.results, "Result files, or folders of them")->required()->type_name("");
+  for (const Key& key : kKeys) {
+    if (key.scope == Scope::run) continue;
+    CLI::Option* filter = add_flag(*show, key, invocation.flags)->group("Filters");
+    if (key.scope == Scope::axis) filter->description("Show only these");
+  }
+  show->allow_extras();
+  show->footer(fmt::format("{}Example:\n  ffnbench show laptop.json server.json --precision bf16", kListHelp));
+}
+
+// The parser would only list what it did not expect; this says what was probably meant.
+void refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return;
+  const std::string word = extras.front().substr(0, extras.front().find('='));
+  std::vector<std::string> known;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+    throw InputError(fmt::format("unknown flag {}; {}", word, suggest(word, {known.begin(), known.end()})));
+  }
+  if (command.get_parent() != nullptr) {
+    throw InputError(fmt::format("unexpected \"{}\"; the values of a list are joined by commas, as in 1,8", word));
+  }
+  for (const CLI::App* each : command.get_subcommands({})) known.push_back(each->get_name());
+  throw InputError(fmt::format("unknown command \"{}\"; {}", word, suggest(word, {known.begin(), known.end()})));
+}
+
+int dispatch(int argc, char** argv) {
+  Invocation invocation;
+  invocation.arguments.assign(argv + 1, argv + argc);
+  CLI::App app("Compares hardware on the transformer feed-forward block.", "ffnbench");
+  app.set_version_flag("--version", std::string(trim(fmt::format("ffnbench {} {}", program_version(), program_commit()))));
+  app.require_subcommand(0, 1);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.get_formatter()->column_width(28);
+  add_commands(app, invocation);
+  app.allow_extras();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; --help shows the usage", error.what()));
+  }
+  refuse_extras(app);
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kBadInput;
+  }
+  const CLI::App& command = *app.get_subcommands().front();
+  refuse_extras(command);
+  const std::map<std::string, int (*)(const Invocation&)> commands = {
+      {"run", run}, {"plan", plan}, {"devices", devices}, {"show", show}};
+  const int code = commands.at(command.get_name())(invocation);
+  if (!std::cout.flush() && errno != EPIPE) throw std::runtime_error("cannot write to standard output");
+  return code;
+}
+
+}  // namespace
+}  // namespace ffnbench::cli
+
+int main(int argc, char** argv) {
+  try {
+    return ffnbench::cli::dispatch(argc, argv);
+  } catch (const ffnbench::InputError& error) {
+    std::cerr << "ffnbench: " << error.what() << '\n';
+    return ffnbench::cli::kBadInput;
+  } catch (const std::exception& error) {
+    std::cerr << "ffnbench: " << error.what() << '\n';
+    return 1;
+  }
+}

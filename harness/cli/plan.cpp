@@ -1,0 +1,40 @@
+#include "scenario/plan.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "cli/case_columns.h"
+#include "cli/commands.h"
+#include "ffn/cost.h"
+#include "results/json.h"
+#include "support/text.h"
+
+namespace ffnbench::cli {
+
+int plan(const Invocation& invocation) {
+  const Plan planned = plan_command(invocation.scenario, invocation.flags);
+  const std::vector<Case> cases = planned.cases();
+  for (const BudgetPair& pair : planned.pairs) (invocation.json ? std::cerr : std::cout) << describe(pair) << '\n';
+  if (invocation.json) {
+    write_plan_json(std::cout, cases);
+    return 0;
+  }
+
+  auto [columns, common] = case_columns(cases);
+  const auto add = [&](const char* heading, auto count_of, auto format) {
+    Column& column = columns.emplace_back(heading);
+    for (const Case& spec : cases) column.cells.push_back(format(static_cast<double>(count_of(spec))));
+  };
+  add("parameters", parameter_count, format_count);
+  add("FLOPs", flop_count, format_count);
+  add("weights", weight_bytes, format_bytes);
+  std::cout << common << '\n';
+  print_table(std::cout, std::move(columns));
+  std::cout << fmt::format("\n{} case{}; at least {} on each device, and more for set-up, tuning and warm-up\n",
+                           cases.size(), cases.size() == 1 ? "" : "s",
+                           format_duration(static_cast<double>(cases.size()) * planned.options.time_s));
+  return 0;
+}
+
+}  // namespace ffnbench::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <iosfwd>
+#include <vector>
+
+#include "results/result_file.h"
+
+namespace ffnbench::cli {
+
+// One device gets all its figures. Several stand side by side, with their speed against the first.
+void print_results(std::ostream& out, const std::vector<LoadedResults>& results);
+
+}  // namespace ffnbench::cli

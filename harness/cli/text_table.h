@@ -1,0 +1,24 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ffnbench::cli {
+
+enum class Align { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::right;
+  std::vector<std::string> cells{};
+};
+
+// Columns have the same number of cells. One with nothing in it is left out.
+void print_table(std::ostream& out, std::vector<Column> columns);
+
+// Text from a file or a worker, without the control characters that would break a line or command the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace ffnbench::cli

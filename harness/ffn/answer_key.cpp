@@ -1,0 +1,126 @@
+#include "ffn/answer_key.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "ffn/cost.h"
+#include "ffn/random_bits.h"
+#include "support/enum_name.h"
+
+namespace ffnbench {
+namespace {
+
+std::int64_t checked_token_count(const Case& spec) {
+  constexpr std::int64_t kProductBudget = std::int64_t{1} << 28;  // multiplications: some tens of milliseconds
+  constexpr std::int64_t kValueBudget = std::int64_t{1} << 20;    // activations, which cost more than products
+  constexpr std::int64_t kAtLeast = 8;
+  const std::int64_t affordable = std::min(kProductBudget / weight_count(spec), kValueBudget / (spec.d + spec.hidden));
+  return std::min(spec.batch, std::max(kAtLeast, affordable));
+}
+
+// One token from each of `count` equal stretches of the batch, so that no part of it goes unchecked.
+std::vector<std::int64_t> pick_tokens(std::int64_t batch, std::int64_t count, std::uint64_t seed) {
+  std::vector<std::int64_t> tokens(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t first = i * batch / count;
+    const std::int64_t length = (i + 1) * batch / count - first;
+    tokens[i] = first + static_cast<std::int64_t>(random_bits(~seed, i) % static_cast<std::uint64_t>(length));
+  }
+  tokens.front() = 0;
+  tokens.back() = batch - 1;
+  return tokens;
+}
+
+// Rounding errors go with the size of the terms that were summed, not of their sum. In a wide block the two are
+// alike and this scale is far below ‖ref‖. It matters where a few outputs can all cancel to nearly zero (tiny d),
+// or where one hidden value, or none, carries the whole token (tiny hidden).
+double rounding_scale(std::span<const double> hidden, std::int64_t d) {
+  double squares = 0;
+  double largest = 1;  // pre-activations have unit variance, however small the activation makes them
+  for (const double value : hidden) {
+    squares += value * value;
+    largest = std::max(largest, std::abs(value));
+  }
+  const auto width = static_cast<double>(hidden.size());
+  const double typical_output = std::sqrt(squares / width);
+  const double largest_contribution = largest * std::sqrt(static_cast<double>(d) / width);
+  return std::max(6 * typical_output, 3 * largest_contribution);
+}
+
+// The position of the first element that is not a finite number, or y.size().
+std::int64_t first_unwritten(const Matrix& y) {
+  constexpr std::int64_t kChunk = 4096;
+  std::int64_t earliest = y.size();
+#pragma omp parallel for schedule(static) reduction(min : earliest)
+  for (std::int64_t first = 0; first < y.size(); first += kChunk) {
+    std::array<float, kChunk> chunk;
+    const auto values = std::span(chunk).first(std::min(kChunk, y.size() - first));
+    y.read(first, values);
+    const auto found = std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
+    if (found != values.end()) earliest = std::min(earliest, first + (found - values.begin()));
+  }
+  return earliest;
+}
+
+}  // namespace
+
+AnswerKey::AnswerKey(const Case& spec, const Operands& operands, std::uint64_t seed)
+    : spec_(spec), tokens_(pick_tokens(spec.batch, checked_token_count(spec), seed)) {
+  Rows x;
+  std::vector<float> row(spec.d);
+  for (const auto& input : operands.inputs) {
+    for (const std::int64_t token : tokens_) {
+      input->read(token * spec.d, row);
+      x.insert(x.end(), row.begin(), row.end());
+    }
+  }
+  ReferencePass pass = reference_forward(spec.block, operands, x);
+  expected_ = std::move(pass.y);
+  for (std::size_t first = 0; first < pass.hidden.size(); first += spec.hidden) {
+    rounding_scale_.push_back(rounding_scale(std::span(pass.hidden).subspan(first, spec.hidden), spec.d));
+  }
+}
+
+std::int64_t AnswerKey::bytes_needed(const Case& spec) {
+  return kInputCount * checked_token_count(spec) * (3 * spec.d + 2 * spec.hidden) * std::int64_t{sizeof(double)};
+}
+
+Verdict AnswerKey::check(const Matrix& y, int input) const {
+  if (const std::int64_t position = first_unwritten(y); position < y.size()) {
+    return {std::nullopt, fmt::format("y[{}, {}] was not written or is not finite", position / spec_.d,
+                                      position % spec_.d)};
+  }
+  const double bound = traits_of(spec_.precision).error_bound;
+  double worst = 0;
+  std::int64_t worst_token = 0;
+  std::vector<float> actual(spec_.d);
+  std::size_t row = input * tokens_.size();
+  for (const std::int64_t token : tokens_) {
+    y.read(token * spec_.d, actual);
+    double difference = 0;
+    double norm = 0;
+    for (std::int64_t i = 0; i < spec_.d; ++i) {
+      const double expected = expected_[row * spec_.d + i];
+      difference += (actual[i] - expected) * (actual[i] - expected);
+      norm += expected * expected;
+    }
+    difference = std::sqrt(difference);
+    norm = std::sqrt(norm);
+    // Only a token that would otherwise fail is measured against the scale of its rounding errors.
+    if (difference >= bound * norm) norm = std::max(norm, rounding_scale_[row]);
+    if (difference / norm > worst) {
+      worst = difference / norm;
+      worst_token = token;
+    }
+    ++row;
+  }
+  if (worst <= bound) return {worst, ""};
+  return {worst, fmt::format("token {} is off by {:.1e}, and {} allows {:.0e}", worst_token, worst,
+                             name_of(spec_.precision), bound)};
+}
+
+}  // namespace ffnbench

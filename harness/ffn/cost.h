@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ffn/case.h"
+
+namespace ffnbench {
+
+// Limits on a case, far above what any memory holds, under which no count of FLOPs or bytes overflows 64 bits.
+inline constexpr std::int64_t kMaxSize = 2'147'483'647;  // for each of d, hidden and batch
+inline constexpr double kMaxVolume = 1e17;               // for their product
+
+constexpr std::int64_t up_matrices(const Case& spec) { return spec.block.gated ? 2 : 1; }
+
+constexpr std::int64_t weight_count(const Case& spec) { return (up_matrices(spec) + 1) * spec.d * spec.hidden; }
+
+constexpr std::int64_t parameter_count(const Case& spec) {
+  return weight_count(spec) + (spec.bias ? up_matrices(spec) * spec.hidden + spec.d : 0);
+}
+
+// The products only: a multiplication and an addition for each weight and token.
+constexpr std::int64_t flop_count(const Case& spec) { return 2 * weight_count(spec) * spec.batch; }
+
+// Matrices and biases, without any padding that a device adds.
+constexpr std::int64_t weight_bytes(const Case& spec) {
+  return parameter_count(spec) * bytes_of(traits_of(spec.precision).storage);
+}
+
+// x or y.
+constexpr std::int64_t token_bytes(const Case& spec) {
+  return spec.batch * spec.d * bytes_of(traits_of(spec.precision).storage);
+}
+
+// What no implementation can avoid moving in one pass: the weights, x and y.
+constexpr std::int64_t traffic_bytes(const Case& spec) { return weight_bytes(spec) + 2 * token_bytes(spec); }
+
+}  // namespace ffnbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "ffn/precision.h"
+#include "support/host_buffer.h"
+
+namespace ffnbench {
+
+// A dense row-major matrix in host memory, in its stored number format. A vector is one row.
+class Matrix {
+ public:
+  Matrix(NumberFormat format, std::int64_t rows, std::int64_t columns)
+      : format_(format), rows_(rows), columns_(columns), buffer_(rows * columns * bytes_of(format)) {}
+
+  NumberFormat format() const { return format_; }
+  std::int64_t rows() const { return rows_; }
+  std::int64_t columns() const { return columns_; }
+  std::int64_t size() const { return rows_ * columns_; }
+  std::int64_t bytes() const { return buffer_.size(); }
+  std::byte* data() { return buffer_.data(); }
+  const std::byte* data() const { return buffer_.data(); }
+
+  // `first` counts elements from the start of the matrix. Reading is exact; writing rounds to nearest even.
+  void read(std::int64_t first, std::span<float> values) const;
+  void write(std::int64_t first, std::span<const float> values);
+
+ private:
+  NumberFormat format_;
+  std::int64_t rows_;
+  std::int64_t columns_;
+  HostBuffer buffer_;
+};
+
+}  // namespace ffnbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ffn/block_type.h"
+#include "ffn/operands.h"
+
+// The block in f64, on the operands as stored. It shares no arithmetic with any backend.
+namespace ffnbench {
+
+using Rows = std::vector<double>;  // row-major, one row for each token
+
+struct ReferencePass {
+  Rows hidden;  // [tokens, hidden], after activation and gate
+  Rows y;       // [tokens, d]
+};
+
+double activate(Activation activation, double z);
+
+// `x` is [tokens, d]; the inputs in `operands` are not used.
+ReferencePass reference_forward(const BlockType& block, const Operands& operands, const Rows& x);
+
+}  // namespace ffnbench

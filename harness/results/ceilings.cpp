@@ -1,0 +1,43 @@
+#include "results/ceilings.h"
+
+#include <algorithm>
+
+#include "ffn/cost.h"
+
+namespace ffnbench {
+
+std::optional<double> Ceilings::rate(Limit limit, Precision precision) const {
+  if (limit == Limit::memory && read_gb_per_s) return *read_gb_per_s * 1e9;
+  if (limit == Limit::compute && peak_tflops.contains(precision)) return peak_tflops.at(precision) * 1e12;
+  return std::nullopt;
+}
+
+void Ceilings::raise(Limit limit, Precision precision, double per_second) {
+  const double best = std::max(per_second, rate(limit, precision).value_or(0));
+  if (limit == Limit::memory) {
+    read_gb_per_s = best / 1e9;
+  } else {
+    peak_tflops[precision] = best / 1e12;
+  }
+}
+
+std::optional<double> least_time_us(const Case& spec, const Ceilings& ceilings, Limit limit) {
+  const std::optional<double> rate = ceilings.rate(limit, spec.precision);
+  if (!rate) return std::nullopt;
+  return static_cast<double>(limit == Limit::memory ? traffic_bytes(spec) : flop_count(spec)) / *rate * 1e6;
+}
+
+void set_floor(Record& record, const Ceilings& ceilings) {
+  const auto memory_us = least_time_us(record.spec, ceilings, Limit::memory);
+  const auto compute_us = least_time_us(record.spec, ceilings, Limit::compute);
+  if (!record.latency_us || record.spec.cache == Cache::warm || !memory_us || !compute_us) return;
+  const double floor_us = std::max(*memory_us, *compute_us);
+  record.floor_us = floor_us;
+  record.efficiency = floor_us / *record.latency_us;
+  record.bound = *memory_us >= *compute_us ? Limit::memory : Limit::compute;
+  if (floor_us > *record.latency_us) {
+    record.warnings.emplace_back("faster than the measured ceiling, which is therefore too low for this case");
+  }
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "results/journal.h"
+#include "results/messages.h"
+#include "results/record.h"
+#include "results/result_file.h"
+
+// The one list of field names, in file order, from which JSON is written and read and CSV is written.
+// `field(name, value)` gets an lvalue for what is stored, and an rvalue for what is derived and only written.
+namespace ffnbench {
+
+template <typename Value, typename Type>
+concept Is = std::same_as<std::remove_const_t<Value>, Type>;
+
+void for_each_field(Is<Case> auto& spec, auto&& field) {
+  field("model", std::optional<std::string>());
+  field("part", std::string("dense"));
+  field("block", spec.block);
+  field("activation", Activation{spec.block.activation});
+  field("gated", bool{spec.block.gated});
+  field("bias", spec.bias);
+  field("d", spec.d);
+  field("hidden", spec.hidden);
+  field("batch", spec.batch);
+  field("precision", spec.precision);
+  field("pass", spec.pass);
+  field("kernel", spec.kernel);
+  field("cache", spec.cache);
+  field("threads", spec.threads);
+}
+
+void for_each_case_field(Is<Record> auto& record, auto&& field) {
+  field("case", record.id);
+  for_each_field(record.spec, field);
+}
+
+void for_each_cost_field(Is<Record> auto& record, auto&& field) {
+  field("parameters", record.parameters);
+  field("flops", record.flops);
+  field("weight_bytes", record.weight_bytes);
+}
+
+void for_each_field(Is<Record> auto& record, auto&& field) {
+  for_each_case_field(record, field);
+
+  field("host", record.host);
+  field("label", record.label);
+  field("device", record.device);
+  field("device_name", record.device_name);
+  field("backend", record.backend);
+  field("software", record.software);
+
+  field("status", record.status);
+  field("message", record.message);
+  field("warnings", record.warnings);
+  field("implementation", record.implementation);
+  field("arithmetic", record.arithmetic);
+  field("error", record.error);
+
+  field("latency_us", record.latency_us);
+  field("latency_min_us", record.latency_min_us);
+  field("noise", record.noise);
+  field("call_latency_us", record.call_latency_us);
+  field("call_latency_p99_us", record.call_latency_p99_us);
+  field("samples_us", record.samples_us);
+  field("round_latencies_us", record.round_latencies_us);
+
+  field("tokens_per_s", record.tokens_per_s);
+  field("tflops", record.tflops);
+  field("gb_per_s", record.gb_per_s);
+  field("floor_us", record.floor_us);
+  field("efficiency", record.efficiency);
+  field("bound", record.bound);
+
+  for_each_cost_field(record, field);
+  field("activation_bytes", record.activation_bytes);
+  field("workspace_bytes", record.workspace_bytes);
+  field("memory_bytes", record.memory_bytes);
+}
+
+void for_each_field(Is<RunInfo> auto& run, auto&& field) {
+  field("version", run.version);
+  field("commit", run.commit);
+  field("command", run.command);
+  field("start_time", run.start_time);
+  field("seed", run.seed);
+  field("time_s", run.time_s);
+  field("label", run.label);
+  field("host", run.host);
+  field("os", run.os);
+  field("compiler", run.compiler);
+  field("complete", run.complete);
+}
+
+void for_each_field(Is<DeviceInfo> auto& device, auto&& field) {
+  field("id", device.id);
+  field("backend", device.backend);
+  field("name", device.name);
+  field("hardware_id", device.hardware_id);
+  field("software", device.software);
+  field("memory_bytes", device.memory_bytes);
+  field("cache_bytes", device.cache_bytes);
+  field("default_threads", device.default_threads);
+  field("driver", device.driver);
+  field("libraries", device.libraries);
+  field("precisions", device.precisions);
+}
+
+void for_each_field(Is<Ceilings> auto& ceilings, auto&& field) {
+  field("threads", ceilings.threads);
+  field("read_gb_per_s", ceilings.read_gb_per_s);
+  field("peak_tflops", ceilings.peak_tflops);
+}
+
+void for_each_field(Is<MeasuredDevice> auto& device, auto&& field) {
+  for_each_field(device.info, field);
+  field("ceilings", device.ceilings);
+}
+
+void for_each_field(Is<ResultFile> auto& file, auto&& field) {
+  field("format", file.format);
+  field("run", file.run);
+  field("devices", file.devices);
+  field("results", file.results);
+}
+
+void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
+  field("run", entry.run);
+  field("device", entry.device);
+  field("position", entry.position);
+  field("result", entry.result);
+}
+
+void for_each_field(Is<Greeting> auto& greeting, auto&& field) {
+  field("devices", greeting.devices);
+  field("unavailable", greeting.unavailable);
+}
+
+void for_each_field(Is<Request> auto& request, auto&& field) {
+  field("device", request.device);
+  field("case", request.spec);
+  field("time_s", request.options.time_s);
+  field("seed", request.options.seed);
+  field("dump_folder", request.options.dump_folder);
+  field("ceiling", request.ceiling);
+}
+
+void for_each_field(Is<Reply> auto& reply, auto&& field) {
+  field("record", reply.record);
+  field("ceiling_per_s", reply.ceiling_per_s);
+}
+
+void for_each_field(Is<Inventory> auto& inventory, auto&& field) {
+  field("devices", inventory.devices);
+  field("unavailable", inventory.unavailable);
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,48 @@
+#include "results/record.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ffn/cost.h"
+#include "results/statistics.h"
+
+namespace ffnbench {
+
+Record planned_record(const Case& spec) {
+  Record record;
+  record.id = case_id(spec);
+  record.spec = spec;
+  record.parameters = parameter_count(spec);
+  record.flops = flop_count(spec);
+  record.weight_bytes = weight_bytes(spec);
+  return record;
+}
+
+void set_times(Record& record, const std::vector<double>& samples_us, const std::vector<double>& calls_us) {
+  constexpr std::size_t kCallsForP99 = 100;
+  constexpr double kUnsteady = 0.10;
+
+  const double latency_us = median(samples_us);
+  const double noise = relative_spread(samples_us);
+  record.latency_us = latency_us;
+  record.latency_min_us = std::ranges::min(samples_us);
+  record.noise = noise;
+  record.samples_us = samples_us;
+  record.round_latencies_us = std::vector{latency_us};
+  record.call_latency_us = median(calls_us);
+  if (calls_us.size() >= kCallsForP99) record.call_latency_p99_us = quantile(calls_us, 0.99);
+
+  record.tokens_per_s = static_cast<double>(record.spec.batch) / latency_us * 1e6;
+  record.tflops = static_cast<double>(record.flops) / latency_us * 1e-6;
+  record.gb_per_s = static_cast<double>(traffic_bytes(record.spec)) / latency_us * 1e-3;
+
+  if (const double change = drift(samples_us); std::abs(change) > kUnsteady) {
+    record.warnings.push_back(fmt::format("unsteady: the time moved by {:+.0f}% while it was sampled", change * 100));
+  } else if (noise > kUnsteady) {
+    record.warnings.push_back(fmt::format("unsteady: the samples spread by {:.0f}%", noise * 100));
+  }
+}
+
+}  // namespace ffnbench

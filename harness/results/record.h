@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ffn/case.h"
+#include "ffn/device_info.h"
+
+namespace ffnbench {
+
+enum class Status { ok, unsupported, out_of_memory, wrong, crashed, timeout };
+
+// `unsupported` and `out_of_memory` are facts about a device; these are faults.
+constexpr bool is_failure(Status status) {
+  return status == Status::wrong || status == Status::crashed || status == Status::timeout;
+}
+
+// One case on one device. docs/results.md describes each field; what was not measured is empty.
+struct Record {
+  std::string id;
+  Case spec;  // with the thread count that ran, chosen or not
+
+  std::string host;
+  std::optional<std::string> label;
+  std::string device;
+  std::string device_name;
+  std::string backend;
+  bool software = false;
+
+  Status status = Status::ok;
+  std::optional<std::string> message;
+  std::vector<std::string> warnings;
+  std::optional<std::string> implementation;
+  std::optional<std::string> arithmetic;
+  std::optional<double> error;
+
+  std::optional<double> latency_us;
+  std::optional<double> latency_min_us;
+  std::optional<double> noise;
+  std::optional<double> call_latency_us;
+  std::optional<double> call_latency_p99_us;
+  std::optional<std::vector<double>> samples_us;
+  std::optional<std::vector<double>> round_latencies_us;
+
+  std::optional<double> tokens_per_s;
+  std::optional<double> tflops;
+  std::optional<double> gb_per_s;
+  std::optional<double> floor_us;
+  std::optional<double> efficiency;
+  std::optional<Limit> bound;
+
+  std::int64_t parameters = 0;
+  std::int64_t flops = 0;
+  std::int64_t weight_bytes = 0;
+  std::optional<std::int64_t> activation_bytes;
+  std::optional<std::int64_t> workspace_bytes;
+  std::optional<std::int64_t> memory_bytes;
+
+  bool operator==(const Record&) const = default;
+};
+
+// All that is known before anything runs.
+Record planned_record(const Case& spec);
+
+// Fills in latency and throughput from the times of one pass: among back-to-back passes, and called alone.
+void set_times(Record& record, const std::vector<double>& samples_us, const std::vector<double>& calls_us);
+
+}  // namespace ffnbench

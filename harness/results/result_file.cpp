@@ -1,0 +1,75 @@
+#include "results/result_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "results/journal.h"
+#include "results/json.h"
+#include "support/files.h"
+#include "support/input_error.h"
+#include "support/integers.h"
+#include "support/text.h"
+
+namespace ffnbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t kMaxFileBytes = 1024 * kMiB;
+
+std::vector<fs::path> files_meant_by(const fs::path& argument) {
+  std::error_code ignored;  // reading the file reports it
+  if (fs::is_directory(argument, ignored)) {
+    std::vector<fs::path> files;
+    for (const fs::path& path : fs::directory_iterator(argument, ignored)) {
+      // Hidden files include the "._NAME.json" that macOS adds to archives and shared drives.
+      if (to_lower(path.extension().string()) == ".json" && !path.filename().string().starts_with('.')) {
+        files.push_back(path);
+      }
+    }
+    if (files.empty()) throw InputError(fmt::format("{}: this folder holds no .json files", argument.string()));
+    std::ranges::sort(files);
+    return files;
+  }
+  if (to_lower(argument.extension().string()) == ".csv") {
+    const fs::path json = fs::path(argument).replace_extension(".json");
+    if (!fs::exists(json, ignored)) {
+      throw InputError(fmt::format("{}: results are read from the JSON beside a CSV, and {} is not there",
+                                   argument.string(), json.string()));
+    }
+    return {json};
+  }
+  const fs::path named = argument.string() + ".json";  // NAME, as given to -o
+  return {!fs::exists(argument, ignored) && fs::exists(named, ignored) ? named : argument};
+}
+
+ResultFile load(const fs::path& path) {
+  const std::string text = read_file(path, kMaxFileBytes);
+  try {
+    return path.extension() == ".jsonl" ? replay_journal(text) : from_json<ResultFile>(text);
+  } catch (const JsonError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Ceilings& MeasuredDevice::ceilings_for(std::optional<int> threads) {
+  const auto found = std::ranges::find(ceilings, threads, &Ceilings::threads);
+  return found != ceilings.end() ? *found : ceilings.emplace_back(Ceilings{.threads = threads});
+}
+
+std::vector<LoadedResults> load_results(const std::vector<std::string>& arguments) {
+  std::vector<LoadedResults> loaded;
+  std::set<fs::path> seen;  // `show results/*` names each run twice, as JSON and as CSV
+  for (const std::string& argument : arguments) {
+    for (const fs::path& path : files_meant_by(argument)) {
+      if (seen.insert(fs::absolute(path).lexically_normal()).second) loaded.push_back({path, load(path)});
+    }
+  }
+  return loaded;
+}
+
+}  // namespace ffnbench

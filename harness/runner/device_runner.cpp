@@ -1,0 +1,92 @@
+#include "runner/device_runner.h"
+
+#include <fmt/format.h>
+
+#include "ffn/cost.h"
+#include "runner/inventory.h"
+#include "support/enum_name.h"
+
+namespace ffnbench {
+namespace {
+
+constexpr double kCeilingTimeoutSeconds = 120;
+constexpr int kCeilingTries = 3;
+
+// Long enough for the slowest healthy device: the deadline is there for hangs.
+double default_timeout_s(const Case& spec, double time_s) {
+  constexpr double kPasses = 40;
+  constexpr double kSlowFlopsPerSecond = 2e9;
+  constexpr double kSlowBytesPerSecond = 5e8;
+  const double pass_s = static_cast<double>(flop_count(spec)) / kSlowFlopsPerSecond +
+                        static_cast<double>(traffic_bytes(spec)) / kSlowBytesPerSecond;
+  return std::min(60 + 10 * time_s + kPasses * pass_s, 1e6);
+}
+
+}  // namespace
+
+Reply DeviceRunner::ask(const Case& spec, std::optional<Limit> ceiling, double timeout_s) {
+  try {
+    if (!worker_) worker_.emplace(worker_program(device_.info.backend));
+    return worker_->ask({device_.info.id, spec, {options_.time_s, options_.seed, options_.dump}, ceiling}, timeout_s);
+  } catch (const WorkerFailure&) {
+    worker_.reset();
+    throw;
+  }
+}
+
+Record DeviceRunner::measure(const Case& planned) {
+  Case spec = planned;
+  if (!spec.threads) spec.threads = device_.info.default_threads;
+  Record record = planned_record(spec);
+  try {
+    const double timeout_s = options_.timeout_s.value_or(default_timeout_s(spec, options_.time_s));
+    record = ask(spec, std::nullopt, timeout_s).record.value_or(record);
+  } catch (const WorkerFailure& failure) {
+    record.status = failure.status;
+    record.message = failure.what();
+  }
+  record.id = case_id(planned);
+  record.host = run_.host;
+  record.label = run_.label;
+  record.device = device_.info.id;
+  record.device_name = device_.info.name;
+  record.backend = device_.info.backend;
+  record.software = device_.info.software;
+  return record;
+}
+
+void DeviceRunner::measure_ceiling(const Case& spec, Limit limit) {
+  std::string problem = "too little memory is free";
+  try {
+    if (const auto rate = ask(spec, limit, kCeilingTimeoutSeconds).ceiling_per_s) {
+      device_.ceilings_for(spec.threads).raise(limit, spec.precision, *rate);
+      return;
+    }
+  } catch (const WorkerFailure& failure) {
+    problem = failure.what();
+  }
+  failed_ceilings_[{spec.threads, limit, spec.precision}] = problem;
+}
+
+bool DeviceRunner::update_ceilings(Record& record) {
+  if (!record.latency_us) return false;
+  const Case& spec = record.spec;
+  bool changed = false;
+  for (const Limit limit : {Limit::memory, Limit::compute}) {
+    const auto least_us = [&] { return least_time_us(spec, device_.ceilings_for(spec.threads), limit); };
+    const bool applies = limit == Limit::compute || spec.cache == Cache::cold;
+    const std::tuple key{spec.threads, limit, spec.precision};
+    for (int tries = 0; tries < kCeilingTries && !failed_ceilings_.contains(key); ++tries) {
+      if (least_us() && (!applies || least_us() <= record.latency_us)) break;
+      measure_ceiling(spec, limit);
+      changed = true;
+    }
+    if (!least_us()) {
+      record.warnings.push_back(fmt::format("no {} ceiling: {}", name_of(limit), failed_ceilings_[key]));
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <exception>
+
+namespace ffnbench {
+
+// Unwinds a run that was asked to stop, so that what it has measured is saved.
+struct Interrupted : std::exception {};
+
+// From here on SIGINT, SIGTERM and SIGHUP are noted instead of ending the process, and SIGPIPE is ignored.
+void catch_interruptions();
+
+// The signal that was caught, or 0.
+int interrupting_signal();
+
+}  // namespace ffnbench

@@ -1,0 +1,96 @@
+#include "runner/inventory.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "runner/worker_process.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace ffnbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kWorkerPrefix = "ffnbench-";
+
+const fs::path& program_folder() {
+  static const fs::path kFolder = fs::read_symlink("/proc/self/exe").parent_path();
+  return kFolder;
+}
+
+std::set<std::string> installed_backends() {
+  std::set<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(program_folder())) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(kWorkerPrefix) && !entry.path().has_extension() && entry.is_regular_file() &&
+        access(entry.path().c_str(), X_OK) == 0) {
+      names.insert(name.substr(kWorkerPrefix.size()));
+    }
+  }
+  return names;
+}
+
+std::string backend_of(const DeviceSelector& selector) { return selector.name.substr(0, selector.name.find(':')); }
+
+[[noreturn]] void refuse_absent(const Inventory& inventory, const DeviceSelector& selector) {
+  const std::string backend = backend_of(selector);
+  if (const auto reason = inventory.unavailable.find(backend); reason != inventory.unavailable.end()) {
+    throw InputError(fmt::format("{}: {} is not available: {}; `ffnbench devices` lists what is", selector.origin,
+                                 selector.name, reason->second));
+  }
+  const std::set<std::string> backends = installed_backends();
+  std::vector<std::string_view> names = {"all"};
+  names.insert(names.end(), backends.begin(), backends.end());
+  for (const DeviceInfo& device : inventory.devices) {
+    if (device.id != device.backend) names.push_back(device.id);
+  }
+  throw InputError(fmt::format("{}: there is no device \"{}\" here; {}", selector.origin, selector.name,
+                               suggest(selector.name, names)));
+}
+
+}  // namespace
+
+fs::path worker_program(const std::string& backend) {
+  return program_folder() / fmt::format("{}{}", kWorkerPrefix, backend);
+}
+
+Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
+  const std::set<std::string> installed = installed_backends();
+  Inventory inventory;
+  for (const char* expected : {"cpu", "cuda", "vulkan"}) {  // people will ask for these, and deserve a reason
+    if (!installed.contains(expected)) inventory.unavailable[expected] = "this build has no such backend";
+  }
+  for (const std::string& backend : installed) {
+    const auto means_it = [&](const DeviceSelector& selector) {
+      return selector.name == "all" || backend_of(selector) == backend;
+    };
+    if (std::ranges::none_of(selectors, means_it)) continue;
+    try {
+      const Greeting greeting = WorkerProcess(worker_program(backend)).greeting();
+      inventory.devices.insert(inventory.devices.end(), greeting.devices.begin(), greeting.devices.end());
+      if (greeting.devices.empty()) inventory.unavailable[backend] = greeting.unavailable.value_or("no device");
+    } catch (const WorkerFailure& failure) {
+      inventory.unavailable[backend] = failure.what();
+    }
+  }
+  return inventory;
+}
+
+std::vector<DeviceInfo> select_devices(const Inventory& inventory, const DeviceSelector& selector) {
+  const bool all = selector.name == "all";
+  std::vector<DeviceInfo> devices = inventory.devices;
+  std::erase_if(devices, [&](const DeviceInfo& device) {
+    return !all && selector.name != device.id && selector.name != device.backend;
+  });
+  if (all || !std::ranges::all_of(devices, &DeviceInfo::software)) {
+    std::erase_if(devices, [](const DeviceInfo& device) { return device.software; });
+  }
+  if (devices.empty() && !all) refuse_absent(inventory, selector);
+  return devices;
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ffn/device_info.h"
+#include "scenario/axes.h"
+
+namespace ffnbench {
+
+// A backend is any program named ffnbench-BACKEND that lies beside this one.
+std::filesystem::path worker_program(const std::string& backend);
+
+// Starts, one at a time, the workers that the selectors could mean, and asks each what it has.
+Inventory take_inventory(const std::vector<DeviceSelector>& selectors);
+
+// The devices that a selector means. Throws InputError if it names something that is not there.
+std::vector<DeviceInfo> select_devices(const Inventory& inventory, const DeviceSelector& selector);
+
+}  // namespace ffnbench

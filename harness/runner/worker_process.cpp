@@ -1,0 +1,126 @@
+#include "runner/worker_process.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <map>
+#include <span>
+
+#include "results/json.h"
+#include "runner/interruption.h"
+#include "support/integers.h"
+#include "support/text.h"
+
+namespace ffnbench {
+namespace {
+
+constexpr double kStartSeconds = 60;
+constexpr reproc::milliseconds kPollInterval{100};
+constexpr std::size_t kStderrTailBytes = 1000;
+
+// Less what would change how a case is timed or threaded without the record showing it.
+std::map<std::string, std::string> worker_environment() {
+  constexpr std::array kHidden = {"BENCHMARK_", "OMP_", "GOMP_", "KMP_"};
+  std::map<std::string, std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string_view::npos) continue;
+    if (std::ranges::any_of(kHidden, [&](const char* prefix) { return text.starts_with(prefix); })) continue;
+    environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return environment;
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const std::filesystem::path& program) {
+  reproc::options options;
+  options.env.behavior = reproc::env::empty;
+  options.env.extra = worker_environment();
+  options.redirect.err.type = reproc::redirect::pipe;
+  // The wait is bounded because a process stuck in a driver can outlast even SIGKILL.
+  options.stop.first = {reproc::stop::kill, reproc::milliseconds(5000)};
+  if (const std::error_code error = process_.start(std::array{program.string()}, options)) {
+    fail(Status::crashed, fmt::format("cannot start {}: {}", program.string(), error.message()));
+  }
+  greeting_ = receive<Greeting>(kStartSeconds);
+}
+
+Reply WorkerProcess::ask(const Request& request, double timeout_s) {
+  stderr_tail_.clear();
+  const std::string line = to_json_line(request);
+  if (process_.write(reinterpret_cast<const std::uint8_t*>(line.data()), line.size()).second) fail_as_dead();
+  auto reply = receive<Reply>(timeout_s);
+  if (!request.ceiling && (!reply.record || reply.record->spec != request.spec)) {
+    fail(Status::crashed, "the worker answered something other than the case");
+  }
+  return reply;
+}
+
+template <typename Message>
+Message WorkerProcess::receive(double timeout_s) {
+  const std::string line = read_line(timeout_s);
+  try {
+    return from_json<Message>(line);
+  } catch (const JsonError&) {
+    fail(Status::crashed, fmt::format("the worker wrote something that is no reply: {:?}", line.substr(0, 80)));
+  }
+}
+
+std::string WorkerProcess::read_line(double timeout_s) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(timeout_s);
+  while (unread_.find('\n') == std::string::npos && std::ssize(unread_) < kMiB) {
+    if (interrupting_signal() != 0) throw Interrupted();
+    // Stopped with Ctrl-Z, the runner may find both the deadline and the reply waiting; the reply counts.
+    const auto left = std::chrono::ceil<reproc::milliseconds>(deadline - std::chrono::steady_clock::now());
+    const int interests = reproc::event::out | (stderr_open_ ? reproc::event::err : 0);
+    const int events = process_.poll(interests, std::clamp(left, reproc::milliseconds(0), kPollInterval)).first;
+    if ((events & reproc::event::err) != 0) stderr_open_ = read_some(reproc::stream::err, stderr_tail_);
+    if ((events & reproc::event::out) != 0) {
+      if (!read_some(reproc::stream::out, unread_)) fail_as_dead();
+    } else if (left.count() <= 0) {
+      fail(Status::timeout, fmt::format("no result within {:.3g} s; --timeout sets the deadline", timeout_s));
+    }
+  }
+  const std::size_t length = std::min(unread_.find('\n'), unread_.size());
+  std::string line = unread_.substr(0, length);
+  unread_.erase(0, length + 1);
+  return line;
+}
+
+bool WorkerProcess::read_some(reproc::stream stream, std::string& into) {
+  std::array<std::uint8_t, 16384> buffer{};
+  const auto [count, error] = process_.read(stream, buffer.data(), buffer.size());
+  if (!error) into.append(buffer.begin(), buffer.begin() + count);
+  if (stderr_tail_.size() > kStderrTailBytes) stderr_tail_.erase(0, stderr_tail_.size() - kStderrTailBytes);
+  return !error;
+}
+
+void WorkerProcess::fail_as_dead() {
+  if (interrupting_signal() != 0) throw Interrupted();  // a job scheduler signals every process at once
+  constexpr int kSignalOffset = 128;                    // how reproc reports a death by signal
+  const auto [code, error] = process_.wait(reproc::milliseconds(5000));
+  while (!error && stderr_open_ && process_.poll(reproc::event::err, reproc::milliseconds(0)).first != 0) {
+    stderr_open_ = read_some(reproc::stream::err, stderr_tail_);
+  }
+  if (error) fail(Status::crashed, "the worker stopped answering");
+  if (code <= kSignalOffset) fail(Status::crashed, fmt::format("the worker exited with code {}", code));
+  const int signal = code - kSignalOffset;
+  fail(Status::crashed, fmt::format("the worker was ended by signal {} ({})", signal, strsignal(signal)));
+}
+
+void WorkerProcess::fail(Status status, const std::string& what) {
+  constexpr std::size_t kLines = 3;
+  const std::string_view tail = trim(stderr_tail_);
+  if (tail.empty()) throw WorkerFailure(status, what);
+  const std::vector<std::string_view> lines = split(tail, '\n');
+  throw WorkerFailure(status, fmt::format("{}: {}", what, fmt::join(std::span(lines).last(std::min(kLines, lines.size())), " | ")));
+}
+
+}  // namespace ffnbench

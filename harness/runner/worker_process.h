@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <reproc++/reproc.hpp>
+#include <stdexcept>
+#include <string>
+
+#include "results/messages.h"
+
+namespace ffnbench {
+
+// The worker died, hung or spoke nonsense, and is of no further use.
+class WorkerFailure : public std::runtime_error {
+ public:
+  WorkerFailure(Status outcome, const std::string& message) : std::runtime_error(message), status(outcome) {}
+  Status status;
+};
+
+// A running ffnbench-BACKEND, which is killed when this goes. Every call may throw WorkerFailure or Interrupted.
+class WorkerProcess {
+ public:
+  explicit WorkerProcess(const std::filesystem::path& program);
+
+  const Greeting& greeting() const { return greeting_; }
+  Reply ask(const Request& request, double timeout_s);
+
+ private:
+  template <typename Message>
+  Message receive(double timeout_s);
+  std::string read_line(double timeout_s);
+  bool read_some(reproc::stream stream, std::string& into);
+  [[noreturn]] void fail(Status status, const std::string& what);
+  [[noreturn]] void fail_as_dead();
+
+  reproc::process process_;
+  std::string unread_;
+  std::string stderr_tail_;
+  bool stderr_open_ = true;
+  Greeting greeting_;
+};
+
+}  // namespace ffnbench

@@ -1,0 +1,149 @@
+#include "scenario/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "ffn/cost.h"
+#include "scenario/numbers.h"
+#include "support/input_error.h"
+
+namespace ffnbench {
+namespace {
+
+template <typename Value>
+std::vector<Value> without_repeats(std::vector<Value> values) {
+  std::set<Value> seen;
+  std::erase_if(values, [&](const Value& value) { return !seen.insert(value).second; });
+  return values;
+}
+
+Axes with_defaults(Axes axes) {
+  if (axes.d.empty()) axes.d = {1024};
+  if (axes.batch.empty()) axes.batch = {1, 64};
+  if (axes.block.empty()) axes.block = {BlockType()};
+  if (axes.device.empty()) axes.device = {{"all", "--device"}};
+  const auto may_be_cpu = [](const DeviceSelector& device) { return device.name == "all" || device.name == "cpu"; };
+  if (std::ranges::none_of(axes.device, may_be_cpu)) axes.threads.clear();
+  return axes;
+}
+
+double case_count(const Axes& axes) {
+  double count = 1;
+  for (const std::size_t size :
+       {axes.d.size(), axes.hidden.size(), axes.batch.size(), axes.block.size(), axes.bias.size(),
+        axes.precision.size(), axes.kernel.size(), axes.cache.size(), axes.threads.size(), axes.pass.size()}) {
+    count *= static_cast<double>(std::max<std::size_t>(size, 1));
+  }
+  return count;
+}
+
+// Replaces each case with one for every value of an axis. An empty axis leaves the cases as they are.
+template <typename Value, typename Field>
+void multiply(std::vector<Case>& cases, const std::vector<Value>& values, Field Case::*field) {
+  if (values.empty()) return;
+  std::vector<Case> product;
+  product.reserve(cases.size() * values.size());
+  for (const Case& spec : cases) {
+    for (const Value value : values) product.emplace_back(spec).*field = static_cast<Field>(value);
+  }
+  cases = std::move(product);
+}
+
+void check_size(const Case& spec) {
+  const double volume = static_cast<double>(spec.d) * static_cast<double>(spec.hidden) * static_cast<double>(spec.batch);
+  if (spec.hidden > kMaxSize || volume > kMaxVolume) {
+    throw InputError(fmt::format("d {} × hidden {} × batch {} is too large; keep each to {} and the product to {:.0e}",
+                                 spec.d, spec.hidden, spec.batch, kMaxSize, kMaxVolume));
+  }
+}
+
+void add_sweep(Plan& plan, const Axes& axes) {
+  std::vector<std::optional<Width>> widths(axes.hidden.begin(), axes.hidden.end());
+  if (widths.empty()) widths.emplace_back();
+
+  std::vector<Case> cases;
+  for (const std::int64_t d : axes.d) {
+    for (const std::optional<Width>& width : widths) {
+      const BudgetPair hidden{hidden_width(axes, width, d, false), hidden_width(axes, width, d, true)};
+      if (axes.match_budget) plan.pairs.push_back(hidden);
+      for (const std::int64_t batch : axes.batch) {
+        for (const BlockType& block : axes.block) {
+          cases.push_back({d, block.gated ? hidden.gated : hidden.plain, batch, block, !block.gated});
+          check_size(cases.back());
+        }
+      }
+    }
+  }
+  multiply(cases, axes.bias, &Case::bias);
+  multiply(cases, axes.precision, &Case::precision);
+  multiply(cases, axes.pass, &Case::pass);
+  multiply(cases, axes.kernel, &Case::kernel);
+  multiply(cases, axes.cache, &Case::cache);
+  multiply(cases, axes.threads, &Case::threads);
+  plan.sweeps.push_back({axes.device, std::move(cases)});
+}
+
+RunOptions parse_run_options(const Settings& settings) {
+  const auto path = [&](std::string_view key) -> std::optional<std::string> {
+    const Setting* setting = settings.find(key);
+    if (setting == nullptr) return std::nullopt;
+    if (setting->text.empty()) setting->refuse("the path is empty; give one, or leave the option out");
+    return setting->text;
+  };
+  RunOptions options;
+  options.output = path("output");
+  options.dump = path("dump");
+  options.overwrite = parse_switch(settings, "overwrite");
+  if (const Setting* time = settings.find("time")) options.time_s = parse_seconds(*time);
+  if (const Setting* timeout = settings.find("timeout")) options.timeout_s = parse_seconds(*timeout);
+  if (const Setting* label = settings.find("label"); label != nullptr && !label->text.empty()) {
+    options.label = label->text;
+  }
+  if (const Setting* seed = settings.find("seed")) {
+    options.seed = parse_whole(seed->text, *seed, 0, std::numeric_limits<std::uint64_t>::max());
+  }
+  return options;
+}
+
+}  // namespace
+
+std::string describe(const BudgetPair& pair) {
+  const double excess = 1.5 * static_cast<double>(pair.gated) / static_cast<double>(pair.plain) - 1;
+  return fmt::format("plain {} = gated {}, {:+.1f}%", pair.plain, pair.gated, excess * 100);
+}
+
+std::vector<Case> Plan::cases() const {
+  std::vector<Case> all;
+  for (const Sweep& sweep : sweeps) all.insert(all.end(), sweep.cases.begin(), sweep.cases.end());
+  return without_repeats(std::move(all));
+}
+
+Plan make_plan(const Scenario& scenario, const Settings& flags) {
+  Plan plan;
+  plan.options = parse_run_options(flags.over(scenario.shared));
+  double count = 0;
+  for (const Settings& sweep : scenario.sweeps.empty() ? std::vector<Settings>(1) : scenario.sweeps) {
+    const Axes axes = with_defaults(parse_axes(flags.over(sweep.over(scenario.shared))));
+    count += case_count(axes);
+    if (count > kMaxCases) {
+      throw InputError(fmt::format("the axes multiply to {:.0f} cases, and the limit is {}; shorten a list or a range",
+                                   count, kMaxCases));
+    }
+    add_sweep(plan, axes);
+  }
+  plan.pairs = without_repeats(std::move(plan.pairs));
+  return plan;
+}
+
+Plan plan_command(const std::optional<std::string>& scenario, const Settings& flags) {
+  parse_axes(flags);  // after `--batch 1, 8` the fault is in the flag, not in a scenario named "8"
+  const bool has_axis = std::ranges::any_of(kKeys, [&](const Key& key) {
+    return key.scope == Scope::axis && key.name != "device" && flags.find(key.name) != nullptr;
+  });
+  return make_plan(has_axis && !scenario ? Scenario() : load_scenario(scenario.value_or("quick")), flags);
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ffn/case.h"
+#include "scenario/axes.h"
+#include "scenario/scenario.h"
+
+namespace ffnbench {
+
+struct Sweep {
+  std::vector<DeviceSelector> devices;
+  std::vector<Case> cases;
+};
+
+// Widths that --match-budget paired.
+struct BudgetPair {
+  std::int64_t plain;
+  std::int64_t gated;
+
+  auto operator<=>(const BudgetPair&) const = default;
+};
+
+// "plain 8192 = gated 5504, +0.8%"
+std::string describe(const BudgetPair& pair);
+
+struct RunOptions {
+  std::optional<std::string> output;
+  bool overwrite = false;
+  double time_s = 0.3;
+  std::uint64_t seed = 1;
+  std::optional<std::string> label;
+  std::optional<double> timeout_s;
+  std::optional<std::string> dump;
+};
+
+struct Plan {
+  std::vector<Sweep> sweeps;
+  std::vector<BudgetPair> pairs;
+  RunOptions options;
+
+  std::vector<Case> cases() const;  // of all sweeps, in order and without repeats
+};
+
+// Flags override each sweep, and a sweep overrides the scenario's shared keys. These throw InputError.
+Plan make_plan(const Scenario& scenario, const Settings& flags);
+
+// With no scenario and no axis but --device, the scenario is `quick`.
+Plan plan_command(const std::optional<std::string>& scenario, const Settings& flags);
+
+}  // namespace ffnbench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace ffnbench {
+
+// Throws InputError if the file cannot be read or is larger than `max_bytes`.
+std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes);
+
+// Writes beside `path` and renames, so that a crash or a full disk leaves either the old file or the new one.
+// Throws std::system_error.
+void replace_file(const std::filesystem::path& path, std::string_view contents);
+
+// Creates the folder if need be, and throws InputError, naming `flag`, unless files can be made in it.
+void require_writable_folder(const std::filesystem::path& folder, std::string_view flag);
+
+}  // namespace ffnbench

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "ffn/operands.h"
+
+namespace ffnbench {
+
+// Saves the operands, and the output of a pass on `input`, as float32 .npy files. Throws std::system_error.
+void dump_case(const std::filesystem::path& folder, const Operands& operands, int input, const Matrix& y);
+
+}  // namespace ffnbench

@@ -1,0 +1,71 @@
+// The main loop of every ffnbench-BACKEND program: requests come in on stdin, and replies go out on stdout.
+
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+
+#include "backend/backend.h"
+#include "results/json.h"
+#include "results/messages.h"
+#include "worker/measure_case.h"
+#include "worker/measure_ceiling.h"
+
+namespace ffnbench {
+namespace {
+
+Reply answer(const Request& request, Device& device, OperandSource& source) {
+  if (!request.ceiling) return {.record = measure_case(device, request.spec, request.options, source)};
+  return {.ceiling_per_s = measure_ceiling(device, request.spec, *request.ceiling)};
+}
+
+void serve() {
+  // Libraries print to stdout (ONEDNN_VERBOSE does), so replies get that channel to themselves.
+  std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  const auto send = [&](const auto& message) {
+    fmt::print(replies, "{}", to_json_line(message));
+    std::fflush(replies);
+  };
+
+  std::vector<std::unique_ptr<Device>> devices;
+  Greeting greeting;
+  try {
+    devices = open_devices();
+    for (const auto& device : devices) greeting.devices.push_back(device->info());
+  } catch (const std::exception& error) {
+    greeting = {.unavailable = error.what()};
+  }
+  send(greeting);
+
+  OperandSource source;
+  for (std::string line; std::getline(std::cin, line);) {
+    const auto request = from_json<Request>(line);
+    const auto found = std::ranges::find(greeting.devices, request.device, &DeviceInfo::id);
+    if (found == greeting.devices.end()) throw std::runtime_error(request.device + " is gone");
+    send(answer(request, *devices[found - greeting.devices.begin()], source));
+  }
+}
+
+}  // namespace
+}  // namespace ffnbench
+
+int main(int argc, char** /*argv*/) {
+  if (argc > 1 || isatty(STDIN_FILENO) != 0) {
+    std::cerr << "This is a worker that ffnbench starts. Try `ffnbench --help`.\n";
+    return 2;
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // never outlive the runner
+  setpgid(0, 0);                     // Ctrl-C is for the runner, and must not look like a crash here
+  try {
+    ffnbench::serve();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';  // the runner records it, and starts a fresh worker for the next case
+    return 1;
+  }
+}

@@ -1,0 +1,100 @@
+#include "worker/measure_case.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/host_limits.h"
+#include "worker/checked_block.h"
+#include "worker/dump.h"
+#include "worker/memory_plan.h"
+#include "worker/tuner.h"
+
+namespace ffnbench {
+namespace {
+
+constexpr double kMinSamples = 5;
+constexpr double kMaxSamples = 20;
+constexpr double kMinCalls = 5;
+constexpr double kMaxCalls = 1000;
+constexpr double kShareOfTimeForCalls = 0.25;
+
+MemoryPlan make_room(const Case& spec, const Offer& offer, OperandSource& source) {
+  source.keep_only_shape_of(spec);
+  if (bytes_wanted(spec, offer) > usable_bytes(HostLimits().free_bytes())) source.clear();
+  return plan_memory(spec, offer, HostLimits().free_bytes());
+}
+
+void set_footprint(Record& record, const BlockInfo& info) {
+  record.implementation = info.implementation;
+  record.arithmetic = info.arithmetic;
+  record.activation_bytes = info.activation_bytes;
+  record.memory_bytes = info.weight_bytes + info.activation_bytes + info.workspace_bytes;
+  // weight_bytes is the same on every device, so what packing adds to the weights counts as workspace.
+  record.workspace_bytes = info.workspace_bytes + info.weight_bytes - record.weight_bytes;
+}
+
+void time_block(Record& record, CheckedBlock& block, Device& device, double warm_up_s, double time_s) {
+  block.single_calls(1);  // a lone pass on poisoned buffers shows a missing barrier that a chain of them can hide
+  const double pass_s = block.sample(warm_up_s, 1).front().device_us * 1e-6;
+
+  const std::unique_ptr<Monitor> monitor = device.monitor(record.spec);
+  const double count = std::clamp(std::ceil(time_s / pass_s), kMinSamples, kMaxSamples);
+  const std::vector<Sample> samples = block.sample(time_s / count, static_cast<int>(count));
+  for (std::string& warning : monitor->warnings()) record.warnings.push_back(std::move(warning));
+
+  const double call_count = std::clamp(time_s * kShareOfTimeForCalls / pass_s, kMinCalls, kMaxCalls);
+  const bool samples_are_calls = samples.front().passes == 1;
+  const std::vector<Sample> calls = samples_are_calls ? samples : block.single_calls(static_cast<int>(call_count));
+
+  record.error = block.error();
+  set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
+}
+
+void measure(Record& record, Device& device, const MeasureOptions& options, OperandSource& source) {
+  const Case& spec = record.spec;
+  const Offer offer = device.offer(spec);
+  const MemoryPlan plan = make_room(spec, offer, source);
+  if (plan.warning) record.warnings.push_back(*plan.warning);
+#ifndef __OPTIMIZE__
+  record.warnings.emplace_back("this build is not optimised");
+#endif
+
+  const Operands operands = source.make(spec, options.seed);
+  const AnswerKey key(spec, operands, options.seed);
+  const std::unique_ptr<Block> block = device.build(spec, operands, plan.weight_copies);
+  CheckedBlock checked(*block, key);
+  try {
+    tune(checked, offer.knobs, options.time_s, record.warnings);
+    time_block(record, checked, device, offer.warm_up_seconds, options.time_s);
+  } catch (const WrongOutput& wrong) {
+    record.status = Status::wrong;
+    record.message = wrong.what();
+    record.error = wrong.error;
+  }
+  set_footprint(record, block->info());
+  if (options.dump_folder) dump_case(*options.dump_folder, operands, checked.last_input(), block->read());
+}
+
+}  // namespace
+
+Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, OperandSource& source) {
+  const auto not_run = [&](Status status, const char* reason) {
+    Record record = planned_record(spec);
+    record.status = status;
+    record.message = reason;
+    return record;
+  };
+  try {
+    Record record = planned_record(spec);
+    measure(record, device, options, source);
+    return record;
+  } catch (const Unsupported& unsupported) {
+    return not_run(Status::unsupported, unsupported.what());
+  } catch (const OutOfMemory& shortage) {
+    return not_run(Status::out_of_memory, shortage.what());
+  } catch (const std::bad_alloc&) {
+    return not_run(Status::out_of_memory, "an allocation failed");
+  }
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,62 @@
+#include "worker/memory_plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ffn/answer_key.h"
+#include "ffn/cost.h"
+#include "support/integers.h"
+#include "support/text.h"
+
+namespace ffnbench {
+namespace {
+
+constexpr std::int64_t kMaxCopies = 16384;
+constexpr std::int64_t kUsablePercent = 80;
+
+std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
+
+std::int64_t fixed_bytes(const Case& spec, const Offer& offer) {
+  const std::int64_t operand_bytes = weight_bytes(spec) + (kInputCount + 1) * token_bytes(spec);
+  return offer.other_bytes + operand_bytes + AnswerKey::bytes_needed(spec);
+}
+
+std::int64_t copies_wanted(const Case& spec, const Offer& offer) {
+  if (spec.cache == Cache::warm) return 1;
+  const std::int64_t target = cold_bytes(offer.cache_bytes);
+  // Padding can make tiny weights many times their size, and then more copies only add page faults.
+  const std::int64_t sensible = std::clamp<std::int64_t>(2 * target / offer.bytes_per_copy + 1, 1, kMaxCopies);
+  return std::min(ceil_div(target, weight_bytes(spec)), sensible);
+}
+
+}  // namespace
+
+std::int64_t cold_bytes(std::optional<std::int64_t> cache_bytes) {
+  return cache_bytes ? std::max(256 * kMiB, 4 * *cache_bytes) : 512 * kMiB;
+}
+
+std::int64_t usable_bytes(std::int64_t free_bytes) { return free_bytes / 100 * kUsablePercent; }
+
+std::int64_t bytes_wanted(const Case& spec, const Offer& offer) {
+  return fixed_bytes(spec, offer) + copies_wanted(spec, offer) * offer.bytes_per_copy;
+}
+
+MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t free_bytes) {
+  const std::int64_t affordable = (usable_bytes(free_bytes) - fixed_bytes(spec, offer)) / offer.bytes_per_copy;
+  if (affordable < 1) {
+    throw OutOfMemory(fmt::format("needs {}, and may take {}% of the {} that is free",
+                                  size_text(fixed_bytes(spec, offer) + offer.bytes_per_copy), kUsablePercent,
+                                  size_text(free_bytes)));
+  }
+  const std::int64_t wanted = copies_wanted(spec, offer);
+  const std::int64_t copies = std::min(wanted, affordable);
+  const std::int64_t total = copies * weight_bytes(spec);
+  const std::int64_t target = cold_bytes(offer.cache_bytes);
+  if (spec.cache == Cache::warm || total >= target) return {copies};
+  return {copies, fmt::format("not fully cold: {}, so their copies total {} instead of {}",
+                              copies == wanted ? "the weights are tiny" : "little memory is free for the weights",
+                              size_text(total), size_text(target))};
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,74 @@
+#include "worker/stopwatch.h"
+
+#include <benchmark/benchmark.h>
+
+#include <exception>
+#include <stdexcept>
+
+namespace ffnbench {
+namespace {
+
+constexpr const char* kWallSeconds = "wall_seconds";
+
+class SampleCollector : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration || run.skipped != 0) continue;
+      const double to_us_per_pass = 1e6 / static_cast<double>(run.iterations);
+      samples.push_back({run.iterations, run.real_accumulated_time * to_us_per_pass,
+                         run.counters.at(kWallSeconds).value * to_us_per_pass});
+    }
+  }
+
+  std::vector<Sample> samples;
+};
+
+}  // namespace
+
+std::vector<Sample> Stopwatch::sample(double seconds, int count) { return benchmark(seconds, count); }
+
+std::vector<Sample> Stopwatch::single_calls(int count) { return benchmark(std::nullopt, count); }
+
+std::vector<Sample> Stopwatch::benchmark(std::optional<double> seconds, int count) {
+  std::exception_ptr failure;  // carried around the library, which does not expect exceptions
+  const auto body = [&](benchmark::State& state) {
+    while (!failure && state.KeepRunningBatch(state.max_iterations)) {
+      try {
+        const Timing timing = work_->run(next_pass_, state.max_iterations);
+        next_pass_ += state.max_iterations;
+        // With manual time, a clock that stands still would have the library add passes for ever.
+        if (!(timing.device_seconds > 0)) throw std::runtime_error("the device's clock did not advance");
+        state.SetIterationTime(timing.device_seconds);
+        state.counters[kWallSeconds] = timing.wall_seconds;
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    }
+    if (failure) state.SkipWithError("failed");
+  };
+
+  benchmark::ClearRegisteredBenchmarks();
+  auto* registered = benchmark::RegisterBenchmark("pass", body)->UseManualTime()->Repetitions(count);
+  if (seconds) {
+    registered->MinTime(*seconds);
+  } else {
+    registered->Iterations(1);
+  }
+  SampleCollector collector;
+  benchmark::RunSpecifiedBenchmarks(&collector, "all");
+  if (failure) std::rethrow_exception(failure);
+  if (std::ssize(collector.samples) != count) throw std::runtime_error("Google Benchmark left samples out");
+  return collector.samples;
+}
+
+std::vector<double> values_of(const std::vector<Sample>& samples, double Sample::*time) {
+  std::vector<double> values;
+  values.reserve(samples.size());
+  for (const Sample& sample : samples) values.push_back(sample.*time);
+  return values;
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,82 @@
+#include "worker/tuner.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace ffnbench {
+namespace {
+
+constexpr int kSamplesPerCandidate = 5;
+constexpr double kShareOfTime = 0.1;  // for each candidate
+constexpr double kWorthSwitching = 0.98;  // a closer race is noise, and would make the choice vary from run to run
+
+std::string describe(const std::vector<Knob>& knobs, const Choice& choice) {
+  std::vector<std::string> parts;
+  parts.reserve(knobs.size());
+  for (std::size_t i = 0; i < knobs.size(); ++i) parts.push_back(knobs[i].name + '=' + knobs[i].options[choice[i]]);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+// Steps like an odometer; false once every choice has been seen.
+bool advance(const std::vector<Knob>& knobs, Choice& choice) {
+  for (std::size_t i = 0; i < knobs.size(); ++i) {
+    if (++choice[i] < knobs[i].options.size()) return true;
+    choice[i] = 0;
+  }
+  return false;
+}
+
+double time_briefly(CheckedBlock& block, double time_s) {
+  const double budget_s = time_s * kShareOfTime;
+  const double first_s = block.single_calls(1).front().device_us * 1e-6;
+  const int count = static_cast<int>(std::clamp<double>(budget_s / first_s, 2, kSamplesPerCandidate));
+  return std::ranges::min(values_of(block.sample(budget_s / count, count), &Sample::device_us));
+}
+
+}  // namespace
+
+void tune(CheckedBlock& block, const std::vector<Knob>& knobs, double time_s, std::vector<std::string>& warnings) {
+  Choice best(knobs.size());
+  if (std::ranges::all_of(knobs, [](const Knob& knob) { return knob.options.size() == 1; })) {
+    block.choose(best);
+    return;
+  }
+
+  std::exception_ptr failure;
+  std::vector<Choice> tried;
+  const auto attempt = [&](const Choice& choice) -> std::optional<double> {
+    if (std::ranges::count(tried, choice) > 0) return std::nullopt;
+    tried.push_back(choice);
+    try {
+      block.choose(choice);
+      return time_briefly(block, time_s);
+    } catch (const WrongOutput& wrong) {
+      warnings.push_back(fmt::format("dropped a wrong candidate ({}): {}", describe(knobs, choice), wrong.what()));
+      failure = std::current_exception();
+    } catch (const Unsupported&) {
+      if (!failure) failure = std::current_exception();
+    }
+    return std::nullopt;
+  };
+
+  // One knob at a time needs a correct block to start from, and the first options need not be one.
+  std::optional<double> best_us;
+  while (!(best_us = attempt(best))) {
+    if (!advance(knobs, best)) std::rethrow_exception(failure);
+  }
+  for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
+    Choice candidate = best;
+    for (candidate[knob] = 0; candidate[knob] < knobs[knob].options.size(); ++candidate[knob]) {
+      if (const auto us = attempt(candidate); us && *us < *best_us * kWorthSwitching) {
+        best_us = us;
+        best = candidate;
+      }
+    }
+  }
+  block.choose(best);
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,114 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: creates environments inside the checkout, and builds with them. It prints only to
+# stderr, so that stdout stays the program's.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+toolchain=$root/.toolchain
+micromamba_url=${FFNBENCH_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0}
+
+say() { printf 'ffnbench: %s\n' "$*" >&2; }
+fail() { say "$@"; exit 1; }
+
+require_supported_machine() {
+  local machine
+  machine="$(uname -s) on $(uname -m)"
+  [[ $machine == "Linux on x86_64" ]] ||
+    fail "these scripts are for Linux on x86-64 (WSL2 included), and this is $machine; see docs/building.md"
+}
+
+download() {
+  if command -v curl >/dev/null; then
+    curl --fail --silent --show-error --location --connect-timeout 20 --output "$2" "$1"
+  else
+    wget --quiet --tries=2 --timeout=20 --output-document="$2" "$1"
+  fi
+}
+
+download_micromamba() {
+  local draft=$toolchain/micromamba.download url=$micromamba_url/micromamba-linux-64 problem='' expected actual
+  say "downloading micromamba from $url"
+  if download "$url" "$draft" && download "$url.sha256" "$draft.sha256"; then
+    expected=$(<"$draft.sha256")
+    actual=$(sha256sum <"$draft")
+    [[ ${expected:0:64} == "${actual:0:64}" ]] || problem="the download does not match its published checksum"
+  else
+    problem="the download failed (it needs curl or wget, and a network)"
+  fi
+  [[ -n $problem ]] || { chmod +x "$draft" && mv "$draft" "$toolchain/micromamba"; }
+  rm -f "$draft" "$draft.sha256"
+  [[ -z $problem ]] || fail "$problem. Install micromamba, mamba or conda, put it on PATH, and run this again:" \
+    "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+}
+
+create_environment() {
+  local prefix=$1 file=$2
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$prefix" --file "$file"
+  elif command -v mamba >/dev/null; then
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true mamba env create --quiet --prefix "$prefix" --file "$file"
+  elif command -v conda >/dev/null; then
+    CONDA_ALWAYS_YES=true conda env create --quiet --prefix "$prefix" --file "$file"
+  else
+    [[ -x $toolchain/micromamba ]] || download_micromamba
+    "$toolchain/micromamba" create --yes --quiet --root-prefix "$toolchain/packages" --prefix "$prefix" --file "$file"
+  fi
+}
+
+# ensure_environment NAME FILE. An environment has its own path built in, so a moved checkout needs a new one.
+ensure_environment() {
+  local prefix=$toolchain/$1 file=$2 stamp
+  stamp="$prefix"$'\n'"$(<"$file")"
+  [[ -f $prefix/.created && $(<"$prefix/.created") == "$stamp" ]] && return
+  say "installing ${file#"$root/"} into ${prefix#"$root/"}; this happens once"
+  rm -rf "$prefix"
+  create_environment "$prefix" "$file" >&2 || fail "could not install the packages in $file; the reason is above"
+  printf '%s\n' "$stamp" >"$prefix/.created"
+}
+
+# As many compilers as there are CPUs, or as fit in the free memory and this process's cgroup.
+compiler_jobs() {
+  local per_compiler=$((1200 << 20)) free limit file folder controllers group jobs
+  free=$(($(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo) << 10))
+  while IFS=: read -r _ controllers group; do
+    [[ -z $controllers || $controllers == memory ]] || continue
+    folder=/sys/fs/cgroup/$controllers$group
+    while [[ $folder == /sys/fs/cgroup* ]]; do
+      for file in "$folder/memory.max" "$folder/memory.limit_in_bytes"; do
+        [[ -r $file ]] && limit=$(<"$file") && [[ $limit != max ]] && ((limit < free)) && free=$limit
+      done
+      folder=${folder%/*}
+    done
+  done </proc/self/cgroup
+  jobs=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+  ((free / per_compiler < jobs)) && jobs=$((free / per_compiler))
+  echo $((jobs > 1 ? jobs : 1))
+}
+
+configure() {
+  local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts
+  [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json ]] && return
+  say "building; the first time takes a minute or two"
+  "$cmake" -S "$root" --preset scripts --fresh --log-level=STATUS >"$toolchain/configure.log" 2>&1 ||
+    { cat "$toolchain/configure.log" >&2; fail "CMake could not configure the build"; }
+  sed -n 's/^-- \(Backend\|Tests\)/ffnbench: \1/p' "$toolchain/configure.log" >&2
+  touch "$stamp"
+}
+
+# Runs a command while no other script changes this checkout's environments or build.
+exclusively() {
+  require_supported_machine
+  mkdir -p "$toolchain" || fail "cannot write in $root; clone to a folder that you can write to"
+  (
+    flock 9
+    "$@"
+  ) 9>"$toolchain/lock"
+}
+
+# build TARGET. Shows progress on a terminal, and otherwise speaks only of errors.
+build() {
+  local quiet=(--quiet)
+  ensure_environment build "$root/environment.yml"
+  configure
+  [[ -t 2 && ! -x $root/build/bin/ffnbench ]] && quiet=()
+  "$toolchain/build/bin/ninja" -C "$root/build" -j "$(compiler_jobs)" "${quiet[@]}" "$1" >&2 || fail "the build failed"
+}
