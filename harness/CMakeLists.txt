@@ -10,7 +10,8 @@ target_link_libraries(ffn PUBLIC support)
 
 # Apart from ffn, so that `ffnbench` itself does not load OpenMP: under OMP_PROC_BIND that would bind it to one
 # CPU, and every worker with it.
-add_library(ffn_numerics STATIC ffn/answer_key.cpp ffn/matrix.cpp ffn/normal.cpp ffn/operands.cpp ffn/reference.cpp)
+add_library(ffn_numerics STATIC
+  ffn/answer_key.cpp ffn/matrix.cpp ffn/normal.cpp ffn/operands.cpp ffn/reference.cpp ffn/weights.cpp)
 target_link_libraries(ffn_numerics PUBLIC ffn OpenMP::OpenMP_CXX)
 # Operands are the same on every machine, whether or not it has fused multiply-add.
 set_source_files_properties(ffn/normal.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

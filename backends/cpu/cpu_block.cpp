@@ -36,11 +36,15 @@ struct Layout {
 enum Knobs : std::size_t { kUp, kDown };
 
 std::vector<ProjectionOptions> candidates(const Case& spec, Knobs knob) {
-  std::vector<ProjectionOptions> options = {{.fused = spec.kernel != Kernel::unfused}};
-  if (spec.kernel != Kernel::best) return options;
+  const bool fused = spec.kernel != Kernel::unfused;
+  // For one token oneDNN prefers plain rows and a kernel of its own. That wins on some processors, and on others
+  // takes half as long again, so even `library` tries both.
+  const bool has_two_packings = spec.batch == 1 && !Layout(spec).widened;
+  const Packing first = has_two_packings ? Packing::blocked : Packing::preferred;
+  std::vector<ProjectionOptions> options = {{first, fused}};
   const bool has_epilogue = knob == kUp && (spec.block.gated || spec.block.activation != Activation::identity);
-  if (has_epilogue) options.push_back({.fused = false});
-  if (spec.batch == 1 && !Layout(spec).widened) options.push_back({.packing = Packing::blocked});
+  if (spec.kernel == Kernel::best && has_epilogue) options.push_back({first, false});
+  if (has_two_packings) options.push_back({Packing::preferred, fused});
   return options;
 }
 
@@ -173,11 +177,10 @@ Offer offer_block(const Case& spec) {
   const std::int64_t bias_bytes = (parameter_count(padded) - weight_count(padded)) * bytes_of(NumberFormat::f32);
   const std::int64_t matrix_bytes = padded.d * padded.hidden * bytes_of(layout.stored);
   const std::int64_t values_per_token = up_matrices(spec) * layout.hidden + (layout.widened ? 2 * layout.outputs : 0);
-  const bool repacks_with_zero_rows = layout.hidden != spec.hidden || layout.outputs != spec.d;
   return {.knobs = {make_knob(spec, kUp, "up"), make_knob(spec, kDown, "down")},
           .bytes_per_copy = (up_matrices(spec) + 1) * matrix_bytes + bias_bytes,
           .other_bytes = spec.batch * values_per_token * bytes_of(layout.format) + token_bytes(spec) +
-                         (repacks_with_zero_rows ? matrix_bytes : 0) + spec.threads.value_or(1) * kScratchPerThread};
+                         spec.threads.value_or(1) * kScratchPerThread};
 }
 
 std::unique_ptr<Block> make_block(const Case& spec, const Operands& operands, std::int64_t weight_copies) {

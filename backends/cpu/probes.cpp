@@ -28,7 +28,7 @@ class EveryThread : public Work {
 };
 
 std::shared_ptr<const Matrix> random_rows(NumberFormat format, std::int64_t rows, std::int64_t row_bytes) {
-  return std::make_shared<const Matrix>(normal_matrix(format, rows, row_bytes / bytes_of(format), 1, 1));
+  return std::make_shared<const Matrix>(normal_matrix(format, rows, row_bytes / bytes_of(format), 1));
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes) {
   const std::int64_t share_bytes = (ceil_div(cold_bytes, threads * kReadGranule) | 1) * kReadGranule;
   const auto data = random_rows(NumberFormat::f32, threads, share_bytes);
   std::vector<Probe> probes;
-  for (const int streams : {1, 4}) {
+  for (const int streams : {1, 2, 4}) {
     const auto share = [=](int thread) { read_memory(data->data() + thread * share_bytes, share_bytes, streams); };
     probes.push_back({std::make_unique<EveryThread>(threads, share), static_cast<double>(data->bytes())});
   }

@@ -81,7 +81,11 @@ void refuse_extras(const CLI::App& command) {
   if (extras.empty()) return;
   const std::string word = extras.front().substr(0, extras.front().find('='));
   std::vector<std::string> known;
-  if (word.starts_with('-')) {
+  const bool is_flag = word.starts_with('-');
+  if (is_flag && command.get_parent() == nullptr) {
+    throw InputError(fmt::format("{0} needs a command before it, as in `ffnbench run {0} ...`", word));
+  }
+  if (is_flag) {
     for (const CLI::Option* option : command.get_options()) {
       if (option->nonpositional()) known.push_back(option->get_name());
     }

@@ -32,6 +32,4 @@ struct Case {
 // "swiglu/1024x2752/b64/f32/nobias/forward/best/cold", with "/t8" added for a chosen thread count.
 std::string case_id(const Case& spec);
 
-inline bool same_shape(const Case& a, const Case& b) { return a.d == b.d && a.hidden == b.hidden; }
-
 }  // namespace ffnbench

@@ -1,6 +1,5 @@
 #include "ffn/matrix.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "ffn/half_floats.h"
@@ -27,21 +26,19 @@ FFNBENCH_VECTORISED void narrow(NumberFormat format, const float* from, std::uin
 
 }  // namespace
 
-void Matrix::read(std::int64_t first, std::span<float> values) const {
-  const std::byte* stored = data() + first * bytes_of(format_);
-  if (format_ == NumberFormat::f32) {
+void load_values(NumberFormat format, const std::byte* stored, std::span<float> values) {
+  if (format == NumberFormat::f32) {
     std::memcpy(values.data(), stored, values.size_bytes());
   } else {
-    widen(format_, reinterpret_cast<const std::uint16_t*>(stored), values.data(), values.size());
+    widen(format, reinterpret_cast<const std::uint16_t*>(stored), values.data(), values.size());
   }
 }
 
-void Matrix::write(std::int64_t first, std::span<const float> values) {
-  std::byte* stored = data() + first * bytes_of(format_);
-  if (format_ == NumberFormat::f32) {
+void store_values(NumberFormat format, std::span<const float> values, std::byte* stored) {
+  if (format == NumberFormat::f32) {
     std::memcpy(stored, values.data(), values.size_bytes());
   } else {
-    narrow(format_, values.data(), reinterpret_cast<std::uint16_t*>(stored), values.size());
+    narrow(format, values.data(), reinterpret_cast<std::uint16_t*>(stored), values.size());
   }
 }
 

@@ -8,6 +8,10 @@
 
 namespace ffnbench {
 
+// Loading is exact; storing rounds to nearest even.
+void load_values(NumberFormat format, const std::byte* stored, std::span<float> values);
+void store_values(NumberFormat format, std::span<const float> values, std::byte* stored);
+
 // A dense row-major matrix in host memory, in its stored number format. A vector is one row.
 class Matrix {
  public:
@@ -22,9 +26,13 @@ class Matrix {
   std::byte* data() { return buffer_.data(); }
   const std::byte* data() const { return buffer_.data(); }
 
-  // `first` counts elements from the start of the matrix. Reading is exact; writing rounds to nearest even.
-  void read(std::int64_t first, std::span<float> values) const;
-  void write(std::int64_t first, std::span<const float> values);
+  // `first` counts elements from the start of the matrix.
+  void read(std::int64_t first, std::span<float> values) const {
+    load_values(format_, data() + first * bytes_of(format_), values);
+  }
+  void write(std::int64_t first, std::span<const float> values) {
+    store_values(format_, values, data() + first * bytes_of(format_));
+  }
 
  private:
   NumberFormat format_;

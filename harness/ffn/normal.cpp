@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "ffn/random_bits.h"
@@ -35,17 +36,17 @@ Quantiles make_quantiles() {
   return quantiles;
 }
 
+// At most kChunk values. One draw of 64 bits serves an even position and the odd one after it.
 FFNBENCH_VECTORISED void generate(const Quantiles& quantiles, std::uint64_t key, std::uint64_t first, float deviation,
-                                  std::array<float, kChunk>& values) {
+                                  float* values, std::size_t count) {
   constexpr int kFractionBits = 32 - kCellBits;
+  std::array<std::uint64_t, kChunk / 2 + 1> draws;
+  const std::size_t draw_count = (first % 2 + count + 1) / 2;
+  for (std::size_t i = 0; i < draw_count; ++i) draws[i] = random_bits(key, first / 2 + i);
   std::array<std::uint32_t, kChunk> uniform;
-  for (std::size_t pair = 0; pair < kChunk / 2; ++pair) {
-    const std::uint64_t bits = random_bits(key, first / 2 + pair);
-    uniform[2 * pair] = static_cast<std::uint32_t>(bits);
-    uniform[2 * pair + 1] = static_cast<std::uint32_t>(bits >> 32);
-  }
+  std::memcpy(uniform.data(), reinterpret_cast<const std::byte*>(draws.data()) + first % 2 * 4, count * 4);
 #pragma omp simd
-  for (std::size_t i = 0; i < kChunk; ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const auto cell = static_cast<int>(uniform[i] >> kFractionBits);
     const float fraction =
         static_cast<float>(static_cast<int>(uniform[i] % (1U << kFractionBits))) / (1 << kFractionBits);
@@ -55,15 +56,22 @@ FFNBENCH_VECTORISED void generate(const Quantiles& quantiles, std::uint64_t key,
 
 }  // namespace
 
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, double variance, std::uint64_t key) {
+ValueSource normal_values(double variance, std::uint64_t key) {
   static const Quantiles kQuantiles = make_quantiles();
+  return [key, deviation = static_cast<float>(std::sqrt(variance))](std::int64_t first, std::span<float> values) {
+    for (std::size_t done = 0; done < values.size(); done += kChunk) {
+      generate(kQuantiles, key, first + done, deviation, &values[done], std::min(kChunk, values.size() - done));
+    }
+  };
+}
+
+Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key) {
+  constexpr std::int64_t kShare = 4096;
+  const Weights source(format, rows, columns, normal_values(1, key));
   Matrix matrix(format, rows, columns);
-  const auto size = static_cast<std::size_t>(matrix.size());
 #pragma omp parallel for schedule(static)
-  for (std::size_t first = 0; first < size; first += kChunk) {
-    std::array<float, kChunk> values;
-    generate(kQuantiles, key, first, static_cast<float>(std::sqrt(variance)), values);
-    matrix.write(static_cast<std::int64_t>(first), std::span(values).first(std::min(kChunk, size - first)));
+  for (std::int64_t first = 0; first < matrix.size(); first += kShare) {
+    source.copy(first, std::min(kShare, matrix.size() - first), matrix.data() + first * bytes_of(format));
   }
   return matrix;
 }

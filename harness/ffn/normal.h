@@ -3,11 +3,15 @@
 #include <cstdint>
 
 #include "ffn/matrix.h"
+#include "ffn/weights.h"
 
+// Normally distributed values with zero mean. Each depends on `key` and its position alone, so a 16-bit matrix is
+// the f32 matrix rounded, and a larger batch starts with the same tokens.
 namespace ffnbench {
 
-// Normally distributed values with zero mean, generated in parallel. Each depends on `key` and its position
-// alone, so a 16-bit matrix is the f32 matrix rounded, and a larger batch starts with the same tokens.
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, double variance, std::uint64_t key);
+ValueSource normal_values(double variance, std::uint64_t key);
+
+// With unit variance, generated in parallel.
+Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key);
 
 }  // namespace ffnbench

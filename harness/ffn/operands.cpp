@@ -11,26 +11,20 @@ enum Sequence : std::uint64_t { kGate = 0, kUp = 2, kDown = 4, kInputs = 6 };
 
 }  // namespace
 
-void OperandSource::keep_only_shape_of(const Case& spec) {
-  if (!same_shape(spec, shape_)) clear();
-  shape_ = spec;
-}
-
-Operands OperandSource::make(const Case& spec, std::uint64_t seed) {
-  keep_only_shape_of(spec);
+Operands make_operands(const Case& spec, std::uint64_t seed) {
   const NumberFormat format = traits_of(spec.precision).storage;
-  const auto normal = [&](std::uint64_t sequence, std::int64_t rows, std::int64_t columns, double variance) {
-    return std::make_shared<const Matrix>(normal_matrix(format, rows, columns, variance, random_bits(seed, sequence)));
+  const auto normal = [&](std::uint64_t sequence, std::int64_t rows, std::int64_t columns) {
+    return std::make_shared<const Matrix>(normal_matrix(format, rows, columns, random_bits(seed, sequence)));
   };
   const auto layer = [&](Sequence sequence, std::int64_t outputs, std::int64_t inputs) {
-    auto& weights = weights_[{random_bits(seed, sequence), format}];
-    if (!weights) weights = normal(sequence, outputs, inputs, 1 / static_cast<double>(inputs));
-    return Layer{weights, spec.bias ? normal(sequence + 1, 1, outputs, 1) : nullptr};
+    const ValueSource weights = normal_values(1 / static_cast<double>(inputs), random_bits(seed, sequence));
+    return Layer{std::make_shared<const Weights>(format, outputs, inputs, weights),
+                 spec.bias ? normal(sequence + 1, 1, outputs) : nullptr};
   };
 
   Operands operands;
   for (int input = 0; input < kInputCount; ++input) {
-    operands.inputs[input] = normal(kInputs + input, spec.batch, spec.d, 1);
+    operands.inputs[input] = normal(kInputs + input, spec.batch, spec.d);
   }
   if (spec.block.gated) operands.gate = layer(kGate, spec.hidden, spec.d);
   operands.up = layer(kUp, spec.hidden, spec.d);

@@ -16,7 +16,7 @@ namespace {
 enum class Shape { matrix, vector };
 
 // Version 1.0 of the format: magic, version, the header's length, and a header padded to a multiple of 64 bytes.
-std::string npy_header(const Matrix& matrix, Shape shape) {
+std::string npy_header(const auto& matrix, Shape shape) {
   constexpr std::int64_t kPrefixBytes = 10;
   std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}",
                                    shape == Shape::vector ? fmt::format("{},", matrix.size())
@@ -26,7 +26,7 @@ std::string npy_header(const Matrix& matrix, Shape shape) {
   return std::string{'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, static_cast<char>(header.size()), 0} + header;
 }
 
-void save(const std::filesystem::path& path, const Matrix* matrix, Shape shape) {
+void save(const std::filesystem::path& path, const auto* matrix, Shape shape) {
   if (matrix == nullptr) {
     std::filesystem::remove(path);  // one left by an earlier dump would pass for part of this block
     return;

@@ -18,8 +18,8 @@
 namespace ffnbench {
 namespace {
 
-Reply answer(const Request& request, Device& device, OperandSource& source) {
-  if (!request.ceiling) return {.record = measure_case(device, request.spec, request.options, source)};
+Reply answer(const Request& request, Device& device) {
+  if (!request.ceiling) return {.record = measure_case(device, request.spec, request.options)};
   return {.ceiling_per_s = measure_ceiling(device, request.spec, *request.ceiling)};
 }
 
@@ -42,12 +42,11 @@ void serve() {
   }
   send(greeting);
 
-  OperandSource source;
   for (std::string line; std::getline(std::cin, line);) {
     const auto request = from_json<Request>(line);
     const auto found = std::ranges::find(greeting.devices, request.device, &DeviceInfo::id);
     if (found == greeting.devices.end()) throw std::runtime_error(request.device + " is gone");
-    send(answer(request, *devices[found - greeting.devices.begin()], source));
+    send(answer(request, *devices[found - greeting.devices.begin()]));
   }
 }
 

@@ -18,12 +18,6 @@ constexpr double kMinCalls = 5;
 constexpr double kMaxCalls = 1000;
 constexpr double kShareOfTimeForCalls = 0.25;
 
-MemoryPlan make_room(const Case& spec, const Offer& offer, OperandSource& source) {
-  source.keep_only_shape_of(spec);
-  if (bytes_wanted(spec, offer) > usable_bytes(HostLimits().free_bytes())) source.clear();
-  return plan_memory(spec, offer, HostLimits().free_bytes());
-}
-
 void set_footprint(Record& record, const BlockInfo& info) {
   record.implementation = info.implementation;
   record.arithmetic = info.arithmetic;
@@ -50,16 +44,16 @@ void time_block(Record& record, CheckedBlock& block, Device& device, double warm
   set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
 }
 
-void measure(Record& record, Device& device, const MeasureOptions& options, OperandSource& source) {
+void measure(Record& record, Device& device, const MeasureOptions& options) {
   const Case& spec = record.spec;
   const Offer offer = device.offer(spec);
-  const MemoryPlan plan = make_room(spec, offer, source);
+  const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
   if (plan.warning) record.warnings.push_back(*plan.warning);
 #ifndef __OPTIMIZE__
   record.warnings.emplace_back("this build is not optimised");
 #endif
 
-  const Operands operands = source.make(spec, options.seed);
+  const Operands operands = make_operands(spec, options.seed);
   const AnswerKey key(spec, operands, options.seed);
   const std::unique_ptr<Block> block = device.build(spec, operands, plan.weight_copies);
   CheckedBlock checked(*block, key);
@@ -77,7 +71,7 @@ void measure(Record& record, Device& device, const MeasureOptions& options, Oper
 
 }  // namespace
 
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, OperandSource& source) {
+Record measure_case(Device& device, const Case& spec, const MeasureOptions& options) {
   const auto not_run = [&](Status status, const char* reason) {
     Record record = planned_record(spec);
     record.status = status;
@@ -86,7 +80,7 @@ Record measure_case(Device& device, const Case& spec, const MeasureOptions& opti
   };
   try {
     Record record = planned_record(spec);
-    measure(record, device, options, source);
+    measure(record, device, options);
     return record;
   } catch (const Unsupported& unsupported) {
     return not_run(Status::unsupported, unsupported.what());

@@ -8,6 +8,6 @@ namespace ffnbench {
 
 // Sets the case up, tunes it, verifies it and times it. The record lacks only where it ran and its floor.
 // What the device throws, other than Unsupported and std::bad_alloc, goes on to the caller.
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, OperandSource& source);
+Record measure_case(Device& device, const Case& spec, const MeasureOptions& options);
 
 }  // namespace ffnbench

@@ -1,6 +1,7 @@
 #include "worker/measure_ceiling.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ffn/cost.h"
 #include "support/host_limits.h"
@@ -15,7 +16,7 @@ double best_rate(Work& work, double amount_per_pass, double warm_up_s) {
   constexpr int kTries = 6;
   constexpr double kSecondsPerTry = 0.01;
   Stopwatch stopwatch(work);
-  stopwatch.sample(warm_up_s, 1);
+  if (warm_up_s > 0) stopwatch.sample(warm_up_s, 1);
   const std::vector<double> times_us = values_of(stopwatch.sample(kSecondsPerTry, kTries), &Sample::device_us);
   return amount_per_pass / std::ranges::min(times_us) * 1e6;
 }
@@ -34,7 +35,7 @@ double library_rate(Device& device, Case spec, Limit limit) {
     const Offer offer = device.offer(spec);
     const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
     if (plan.warning) return 0;  // weights that stay in cache would flatter the memory
-    const std::unique_ptr<Block> block = device.build(spec, OperandSource().make(spec, 1), plan.weight_copies);
+    const std::unique_ptr<Block> block = device.build(spec, make_operands(spec, 1), plan.weight_copies);
     block->choose(Choice(offer.knobs.size()));
     const std::int64_t amount = limit == Limit::memory ? traffic_bytes(spec) : flop_count(spec);
     return best_rate(*block, static_cast<double>(amount), offer.warm_up_seconds);
@@ -53,8 +54,9 @@ std::optional<double> measure_ceiling(Device& device, const Case& spec, Limit li
   if (limit == Limit::memory && bytes > usable_bytes(HostLimits().free_bytes())) return std::nullopt;
 
   double best = library_rate(device, spec, limit);
+  double warm_up_s = offer.warm_up_seconds;  // for the first probe: the others follow it without a pause
   for (const Probe& probe : device.probes(spec, limit, bytes)) {
-    best = std::max(best, best_rate(*probe.work, probe.amount_per_pass, offer.warm_up_seconds));
+    best = std::max(best, best_rate(*probe.work, probe.amount_per_pass, std::exchange(warm_up_s, 0)));
   }
   return best > 0 ? std::optional(best) : std::nullopt;
 }

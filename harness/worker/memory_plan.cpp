@@ -18,8 +18,7 @@ constexpr std::int64_t kUsablePercent = 80;
 std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 std::int64_t fixed_bytes(const Case& spec, const Offer& offer) {
-  const std::int64_t operand_bytes = weight_bytes(spec) + (kInputCount + 1) * token_bytes(spec);
-  return offer.other_bytes + operand_bytes + AnswerKey::bytes_needed(spec);
+  return offer.other_bytes + (kInputCount + 1) * token_bytes(spec) + AnswerKey::bytes_needed(spec);
 }
 
 std::int64_t copies_wanted(const Case& spec, const Offer& offer) {
@@ -37,10 +36,6 @@ std::int64_t cold_bytes(std::optional<std::int64_t> cache_bytes) {
 }
 
 std::int64_t usable_bytes(std::int64_t free_bytes) { return free_bytes / 100 * kUsablePercent; }
-
-std::int64_t bytes_wanted(const Case& spec, const Offer& offer) {
-  return fixed_bytes(spec, offer) + copies_wanted(spec, offer) * offer.bytes_per_copy;
-}
 
 MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t free_bytes) {
   const std::int64_t affordable = (usable_bytes(free_bytes) - fixed_bytes(spec, offer)) / offer.bytes_per_copy;

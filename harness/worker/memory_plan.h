@@ -20,9 +20,6 @@ std::int64_t cold_bytes(std::optional<std::int64_t> cache_bytes);
 // The part of the free memory that a case may take, leaving the machine usable and the OOM killer asleep.
 std::int64_t usable_bytes(std::int64_t free_bytes);
 
-// What a case takes when nothing is short: the block, its cold copies, the operands and the reference.
-std::int64_t bytes_wanted(const Case& spec, const Offer& offer);
-
 struct MemoryPlan {
   std::int64_t weight_copies = 1;
   std::optional<std::string> warning{};  // why the weights of a cold case may not be cold
