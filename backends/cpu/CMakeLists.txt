@@ -20,3 +20,10 @@ target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 # The probes measure the processor, which they can do only when optimised, whatever the build type.
 set_source_files_properties(probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+
+if(TESTS_ENABLED)
+  add_unit_tests(cpu_tests SOURCES tests/threads_test.cpp LIBRARIES backend_cpu)
+  # Many workstations have no AVX-512, and there oneDNN takes other kernels and both 16-bit formats are widened.
+  add_test(NAME conformance_cpu_avx2 COMMAND conformance_cpu)
+  set_tests_properties(conformance_cpu_avx2 PROPERTIES ENVIRONMENT "RC_PARAMS=seed=2;ONEDNN_MAX_CPU_ISA=AVX2")
+endif()

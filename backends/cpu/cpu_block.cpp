@@ -99,7 +99,8 @@ class CpuBlock : public Block {
 
   void poison() override {
     constexpr std::byte kNan{0xFF};  // all ones is a NaN in every format
-    for (Matrix* matrix : {&gate_, &hidden_, &y_, &wide_x_, &wide_y_}) parallel_fill(matrix->data(), kNan, matrix->bytes());
+    for (Matrix* matrix : {&gate_, &hidden_, &y_, &wide_x_, &wide_y_})
+      parallel_fill(matrix->data(), kNan, matrix->bytes());
     for (const Projection& projection : projections_) {
       parallel_fill(projection.scratch().data(), kNan, projection.scratch().size());
     }
@@ -137,7 +138,8 @@ class CpuBlock : public Block {
 
   void narrow_output() {
 #pragma omp parallel for schedule(static) if (worth_sharing())
-    for (std::int64_t token = 0; token < spec_.batch; ++token) y_.write(token * spec_.d, row_of(wide_y_, token, spec_.d));
+    for (std::int64_t token = 0; token < spec_.batch; ++token)
+      y_.write(token * spec_.d, row_of(wide_y_, token, spec_.d));
   }
 
   Case spec_;

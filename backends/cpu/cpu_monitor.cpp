@@ -36,7 +36,8 @@ std::vector<std::string> CpuMonitor::warnings() {
   const Counters end = read();
   std::vector<std::string> warnings;
   // Threads meet at a barrier after every product, so while one waits, all do: the times add up.
-  const double waiting = std::chrono::duration<double, std::nano>(end.waiting_ns - start_.waiting_ns) / (end.time - start_.time);
+  const double waiting =
+      std::chrono::duration<double, std::nano>(end.waiting_ns - start_.waiting_ns) / (end.time - start_.time);
   if (waiting > kBusy) warnings.emplace_back("busy: other processes took a share of the CPUs being measured");
   if (end.thermal_events > start_.thermal_events) warnings.emplace_back("throttled: the processor was too hot");
   if (end.quota_pauses > start_.quota_pauses) warnings.emplace_back("throttled: the cgroup ran out of CPU quota");

@@ -51,7 +51,8 @@ std::vector<Probe> compute_probes(int threads, Precision precision) {
   const auto add = [&](NumberFormat format, auto* multiply) {
     const auto operands = random_rows(format, 1, kMultiplyBytes);
     const auto share = [=](int /*thread*/) { multiply(operands->data(), kRounds); };
-    probes.push_back({std::make_unique<EveryThread>(threads, share), threads * multiply(operands->data(), kRounds).flops});
+    probes.push_back(
+        {std::make_unique<EveryThread>(threads, share), threads * multiply(operands->data(), kRounds).flops});
   };
   add(NumberFormat::f32, multiply_f32);  // 16-bit values can always be widened, and on some cores that is faster
   if (precision == Precision::bf16) add(NumberFormat::bf16, multiply_bf16);

@@ -42,8 +42,8 @@ dnnl::post_ops as_post_ops(const Epilogue& epilogue) {
 void append_as_steps(std::vector<Step>& steps, const Epilogue& epilogue, const dnnl::memory& values) {
   const Desc desc = values.get_desc();
   for (const Eltwise& op : eltwise_chain(epilogue.activation)) {
-    const dnnl::eltwise_forward::primitive_desc eltwise(engine(), dnnl::prop_kind::forward_inference, op.algorithm, desc,
-                                                        desc, op.alpha, 0.0F, {}, kAllowEmpty);
+    const dnnl::eltwise_forward::primitive_desc eltwise(engine(), dnnl::prop_kind::forward_inference, op.algorithm,
+                                                        desc, desc, op.alpha, 0.0F, {}, kAllowEmpty);
     require_tuned_kernel(eltwise, name_of(epilogue.activation));
     steps.push_back({dnnl::eltwise_forward(eltwise), {{DNNL_ARG_SRC, values}, {DNNL_ARG_DST, values}}});
   }
@@ -103,8 +103,8 @@ Projection::Projection(PackedLayer& layer, const dnnl::memory& in, const dnnl::m
   steps_.push_back(std::move(step));
   if (!options.fused) append_as_steps(steps_, epilogue, out);
 
-  description_ = fmt::format("{} {}", product.impl_info_str(),
-                             product.weights_desc().get_inner_nblks() > 0 ? "blocked" : "plain");
+  description_ =
+      fmt::format("{} {}", product.impl_info_str(), product.weights_desc().get_inner_nblks() > 0 ? "blocked" : "plain");
 }
 
 void Projection::run(std::int64_t pass) const {

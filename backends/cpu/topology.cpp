@@ -14,11 +14,6 @@
 namespace ffnbench::cpu {
 namespace {
 
-struct CoreKind {
-  std::string type;  // such as "IntelAtom"; empty where the processor does not say
-  long max_mhz = 0;
-};
-
 CoreKind kind_of(hwloc_topology_t topology, hwloc_obj_t processor) {
   CoreKind kind;
   unsigned count = 0;
@@ -33,17 +28,6 @@ CoreKind kind_of(hwloc_topology_t topology, hwloc_obj_t processor) {
   return kind;
 }
 
-// Equal cores of one chip are binned a few percent apart, and hwloc may then list them as different kinds.
-void mark_fastest(std::vector<Processor>& processors, const std::vector<CoreKind>& kinds) {
-  constexpr double kSameKind = 0.85;
-  const CoreKind& fastest = *std::ranges::max_element(
-      kinds, {}, [](const CoreKind& kind) { return std::pair(kind.type != "IntelAtom", kind.max_mhz); });
-  for (std::size_t i = 0; i < processors.size(); ++i) {
-    processors[i].fastest_kind = kinds[i].type == fastest.type &&
-                                 static_cast<double>(kinds[i].max_mhz) >= kSameKind * static_cast<double>(fastest.max_mhz);
-  }
-}
-
 std::string fact_about(hwloc_obj_t object, const char* name) {
   for (; object != nullptr; object = object->parent) {
     if (const char* value = hwloc_obj_get_info_by_name(object, name)) return std::string(trim(value));
@@ -52,6 +36,19 @@ std::string fact_about(hwloc_obj_t object, const char* name) {
 }
 
 }  // namespace
+
+std::vector<bool> of_fastest_kind(const std::vector<CoreKind>& kinds) {
+  // Equal cores of one chip are binned a few percent apart, and hwloc may then list them as different kinds.
+  constexpr long kSameKindPercent = 85;
+  const CoreKind& fastest = *std::ranges::max_element(
+      kinds, {}, [](const CoreKind& kind) { return std::pair(kind.type != "IntelAtom", kind.max_mhz); });
+  std::vector<bool> marks;
+  marks.reserve(kinds.size());
+  for (const CoreKind& kind : kinds) {
+    marks.push_back(kind.type == fastest.type && 100 * kind.max_mhz >= kSameKindPercent * fastest.max_mhz);
+  }
+  return marks;
+}
 
 Topology read_topology(const std::vector<int>& allowed_cpus, std::optional<double> quota) {
   hwloc_topology_t machine = nullptr;
@@ -82,7 +79,8 @@ Topology read_topology(const std::vector<int>& allowed_cpus, std::optional<doubl
     kinds.push_back(kind_of(machine, unit));
   }
   if (kinds.empty()) throw std::runtime_error("hwloc sees none of the CPUs that this process may use");
-  mark_fastest(topology.processors, kinds);
+  const std::vector<bool> fastest = of_fastest_kind(kinds);
+  for (std::size_t i = 0; i < kinds.size(); ++i) topology.processors[i].fastest_kind = fastest[i];
   std::ranges::stable_sort(topology.processors, std::greater(), [](const Processor& processor) {
     return std::pair(processor.first_in_core, processor.fastest_kind);
   });

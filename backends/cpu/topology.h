@@ -29,6 +29,13 @@ struct Topology {
   std::optional<std::int64_t> cache_bytes(int threads) const;
 };
 
+struct CoreKind {
+  std::string type;  // such as "IntelAtom"; empty where the processor does not say
+  long max_mhz = 0;
+};
+
+std::vector<bool> of_fastest_kind(const std::vector<CoreKind>& kinds);
+
 Topology read_topology(const std::vector<int>& allowed_cpus, std::optional<double> quota);
 
 }  // namespace ffnbench::cpu

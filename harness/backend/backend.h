@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "ffn/device_info.h"
 #include "ffn/case.h"
+#include "ffn/device_info.h"
 #include "ffn/operands.h"
 
 // All that a backend implements. It runs what it is told and reports how long that took; choosing, verifying and

@@ -26,10 +26,12 @@ int devices(const Invocation& invocation) {
     for (const DeviceInfo& device : inventory.devices) column.cells.push_back(text_of(device));
   };
   add("device", Align::left, [](const DeviceInfo& device) { return device.id; });
-  add("name", Align::left, [](const DeviceInfo& device) { return device.name + (device.software ? " (software device)" : ""); });
+  add("name", Align::left,
+      [](const DeviceInfo& device) { return device.name + (device.software ? " (software device)" : ""); });
   add("threads", Align::right,
       [](const DeviceInfo& device) { return device.default_threads ? fmt::to_string(*device.default_threads) : ""; });
-  add("memory", Align::right, [](const DeviceInfo& device) { return format_bytes(static_cast<double>(device.memory_bytes)); });
+  add("memory", Align::right,
+      [](const DeviceInfo& device) { return format_bytes(static_cast<double>(device.memory_bytes)); });
   add("precisions", Align::left, [](const DeviceInfo& device) {
     return fmt::to_string(fmt::join(device.precisions | std::views::transform(name_of<Precision>), " "));
   });

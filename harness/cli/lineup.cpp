@@ -14,7 +14,8 @@ namespace {
 auto identity(const LoadedResults& source, const MeasuredDevice& device) {
   const RunInfo& run = source.file.run;
   const DeviceInfo& info = device.info;
-  return std::tie(run.host, run.label, run.commit, info.id, info.hardware_id, info.default_threads, info.driver, info.libraries);
+  return std::tie(run.host, run.label, run.commit, info.id, info.hardware_id, info.default_threads, info.driver,
+                  info.libraries);
 }
 
 }  // namespace

@@ -27,11 +27,14 @@ CLI::Option* add_flag(CLI::App& command, const Key& key, Settings& flags) {
   CLI::Option* option = nullptr;
   if (key.value.empty()) {
     option = command.add_flag_function(flag, [=](std::int64_t count) { store(count > 0 ? "yes" : "no"); }, help);
+  } else if (key.scope == Scope::axis) {  // --d 512 --d 1024 is one list
+    const auto join = [=](const std::vector<std::string>& lists) { store(fmt::to_string(fmt::join(lists, ","))); };
+    option = command.add_option_function<std::vector<std::string>>(flag, join, help);
+    option->expected(1)->allow_extra_args(false)->take_all();
   } else {
     option = command.add_option_function<std::string>(key.name == "output" ? "-o," + flag : flag, store, help);
-    option->type_name(std::string(key.value));
-    if (key.scope == Scope::axis) option->join(',');  // --d 512 --d 1024 is one list
   }
+  option->type_name(std::string(key.value));
   return option->group(key.scope == Scope::run ? "Run" : "Axes");
 }
 
@@ -102,7 +105,8 @@ int dispatch(int argc, char** argv) {
   Invocation invocation;
   invocation.arguments.assign(argv + 1, argv + argc);
   CLI::App app("Compares hardware on the transformer feed-forward block.", "ffnbench");
-  app.set_version_flag("--version", std::string(trim(fmt::format("ffnbench {} {}", program_version(), program_commit()))));
+  app.set_version_flag("--version",
+                       std::string(trim(fmt::format("ffnbench {} {}", program_version(), program_commit()))));
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);
   app.get_formatter()->column_width(28);

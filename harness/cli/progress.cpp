@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <indicators/progress_bar.hpp>
@@ -57,7 +58,7 @@ std::string Progress::time_left() const {
   if (done_ == 0 || done_ == total_) return "";
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
   const double left_s = elapsed.count() * (total_effort_ / done_effort_ - 1);
-  return fmt::format("  about {} left", format_duration(std::max(left_s, 1.0)));
+  return fmt::format("  about {} left", format_duration(std::ceil(left_s)));
 }
 
 void Progress::case_started(const DeviceInfo& device, const Case& spec) {
@@ -73,9 +74,9 @@ void Progress::case_finished(const Record& record) {
   ++done_;
   done_effort_ += effort(record.spec);
   if (bar_ && !is_failure(record.status)) return;
-  const std::string outcome = record.latency_us
-                                  ? format_latency(*record.latency_us)
-                                  : fmt::format("{}: {}", name_of(record.status), printable(record.message.value_or("")));
+  const std::string outcome =
+      record.latency_us ? format_latency(*record.latency_us)
+                        : fmt::format("{}: {}", name_of(record.status), printable(record.message.value_or("")));
   std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_, total_, record.device, record.id,
                            outcome, bar_ ? "" : time_left());
 }

@@ -61,10 +61,11 @@ std::string text_if(const std::optional<Value>& value, auto format) {
 std::string title_of(const Contender& contender) {
   const DeviceInfo& device = contender.device->info;
   const RunInfo& run = contender.sources.front()->file.run;
-  const bool complete = std::ranges::all_of(contender.sources, [](const auto* each) { return each->file.run.complete; });
-  return printable(fmt::format("{} ({}{}) on {}{}{}", device.name, device.id, device.software ? ", software device" : "",
-                               run.host, run.label ? fmt::format(", \"{}\"", *run.label) : "",
-                               complete ? "" : ", incomplete run"));
+  const bool complete =
+      std::ranges::all_of(contender.sources, [](const auto* each) { return each->file.run.complete; });
+  return printable(
+      fmt::format("{} ({}{}) on {}{}{}", device.name, device.id, device.software ? ", software device" : "", run.host,
+                  run.label ? fmt::format(", \"{}\"", *run.label) : "", complete ? "" : ", incomplete run"));
 }
 
 void print_ceilings(std::ostream& out, const MeasuredDevice& device, std::string_view indent) {
@@ -74,8 +75,8 @@ void print_ceilings(std::ostream& out, const MeasuredDevice& device, std::string
     for (const auto& [precision, tflops] : ceilings.peak_tflops) {
       parts.push_back(fmt::format("{} {} TFLOP/s", name_of(precision), format_number(tflops)));
     }
-    const std::string threads =
-        text_if(ceilings.threads, [](int count) { return fmt::format(" on {} thread{}", count, count == 1 ? "" : "s"); });
+    const std::string threads = text_if(
+        ceilings.threads, [](int count) { return fmt::format(" on {} thread{}", count, count == 1 ? "" : "s"); });
     if (!parts.empty()) out << fmt::format("{}Measured limits{}: {}\n", indent, threads, fmt::join(parts, ", "));
   }
 }
@@ -156,7 +157,8 @@ void print_side_by_side(std::ostream& out, const std::vector<Contender>& contend
     const Contender& contender = contenders[i];
     const std::size_t more = contender.sources.size() - 1;
     out << fmt::format("{}: {}, from {}{}\n", letter(i), title_of(contender),
-                       printable(contender.sources.front()->path.string()), more > 0 ? fmt::format(" and {} more", more) : "");
+                       printable(contender.sources.front()->path.string()),
+                       more > 0 ? fmt::format(" and {} more", more) : "");
     print_ceilings(out, *contender.device, "   ");
 
     Column latency{letter(i) + (contender.device->info.software ? " (software)" : "") + " latency"};

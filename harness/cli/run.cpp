@@ -33,8 +33,9 @@ void check_options(const RunOptions& options, const std::vector<DeviceSchedule>&
   if (options.label && !is_utf8(*options.label)) throw InputError("--label: not UTF-8 text; retype it in UTF-8");
   if (!options.dump) return;
   if (schedule.size() > 1 || schedule.front().jobs.size() > 1) {
-    throw InputError("--dump: saves one case, and this run has more; give one device, and one value for --batch and "
-                     "every other axis");
+    throw InputError(
+        "--dump: saves one case, and this run has more; give one device, and one value for --batch and "
+        "every other axis");
   }
   if (!is_utf8(*options.dump)) throw InputError("--dump: the path is not UTF-8; choose another folder");
   require_writable_folder(*options.dump, "--dump");
@@ -87,7 +88,8 @@ int run(const Invocation& invocation) {
   print_results(std::cout, results);
   std::cout.flush();
   if (replaced) std::cerr << fmt::format("Saved {} and {}\n", output.path(".json"), output.path(".csv"));
-  if (!saved) std::cerr << fmt::format("What was measured is in {}, which `ffnbench show` reads\n", output.path(".jsonl"));
+  if (!saved)
+    std::cerr << fmt::format("What was measured is in {}, which `ffnbench show` reads\n", output.path(".jsonl"));
   if (!file.run.complete && interrupting_signal() != 0) return kSignalOffset + interrupting_signal();
   return journalled && saved ? exit_code(file.results) : kFailed;
 }

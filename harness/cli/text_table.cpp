@@ -27,7 +27,8 @@ void print_table(std::ostream& out, std::vector<Column> columns) {
     }
     for (std::size_t row = 0; row < lines.size(); ++row) {
       const std::string cell = printable(column.cells[row]);
-      lines[row] += column.align == Align::left ? fmt::format("{:<{}}  ", cell, width) : fmt::format("{:>{}}  ", cell, width);
+      lines[row] +=
+          column.align == Align::left ? fmt::format("{:<{}}  ", cell, width) : fmt::format("{:>{}}  ", cell, width);
     }
   }
   for (const std::string& line : lines) out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';

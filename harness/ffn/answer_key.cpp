@@ -91,8 +91,8 @@ std::int64_t AnswerKey::bytes_needed(const Case& spec) {
 
 Verdict AnswerKey::check(const Matrix& y, int input) const {
   if (const std::int64_t position = first_unwritten(y); position < y.size()) {
-    return {std::nullopt, fmt::format("y[{}, {}] was not written or is not finite", position / spec_.d,
-                                      position % spec_.d)};
+    return {std::nullopt,
+            fmt::format("y[{}, {}] was not written or is not finite", position / spec_.d, position % spec_.d)};
   }
   const double bound = traits_of(spec_.precision).error_bound;
   double worst = 0;

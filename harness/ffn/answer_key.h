@@ -33,7 +33,7 @@ class AnswerKey {
  private:
   Case spec_;
   std::vector<std::int64_t> tokens_;
-  Rows expected_;                      // [input, token, d]
+  Rows expected_;                       // [input, token, d]
   std::vector<double> rounding_scale_;  // [input, token]
 };
 

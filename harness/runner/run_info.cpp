@@ -16,7 +16,8 @@ namespace {
 
 std::string shell_word(const std::string& word) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+=.,:/@%").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,:/@%").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";

@@ -4,8 +4,8 @@
 
 namespace ffnbench {
 
-void run_schedule(const std::vector<DeviceSchedule>& schedule, const RunOptions& options, RunInfo run, RunOutput& output,
-                  RunObserver& observer) {
+void run_schedule(const std::vector<DeviceSchedule>& schedule, const RunOptions& options, RunInfo run,
+                  RunOutput& output, RunObserver& observer) {
   output.add({.run = run});
   for (const auto& [device, jobs] : schedule) {
     DeviceRunner runner(device, options, run);

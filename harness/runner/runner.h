@@ -16,7 +16,7 @@ class RunObserver {
 
 // Runs the schedule, one device at a time, adding each record to `output` as it comes. Throws Interrupted, and
 // std::system_error if the journal cannot be written.
-void run_schedule(const std::vector<DeviceSchedule>& schedule, const RunOptions& options, RunInfo run, RunOutput& output,
-                  RunObserver& observer);
+void run_schedule(const std::vector<DeviceSchedule>& schedule, const RunOptions& options, RunInfo run,
+                  RunOutput& output, RunObserver& observer);
 
 }  // namespace ffnbench

@@ -18,7 +18,8 @@ struct DeviceSchedule {
   std::vector<Job> jobs;  // in the order in which they run
 };
 
-// Gives each device its cases. Those of one shape stay together and are shuffled by the seed, so that heat favours none. Throws InputError if a named device is absent.
+// Gives each device its cases. Those of one shape stay together and are shuffled by the seed, so that heat favours
+// none. Throws InputError if a named device is absent.
 std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory);
 
 }  // namespace ffnbench

@@ -120,7 +120,8 @@ void WorkerProcess::fail(Status status, const std::string& what) {
   const std::string_view tail = trim(stderr_tail_);
   if (tail.empty()) throw WorkerFailure(status, what);
   const std::vector<std::string_view> lines = split(tail, '\n');
-  throw WorkerFailure(status, fmt::format("{}: {}", what, fmt::join(std::span(lines).last(std::min(kLines, lines.size())), " | ")));
+  throw WorkerFailure(
+      status, fmt::format("{}: {}", what, fmt::join(std::span(lines).last(std::min(kLines, lines.size())), " | ")));
 }
 
 }  // namespace ffnbench

@@ -15,8 +15,18 @@ namespace {
 // Other names under which people know a value.
 std::string_view usual_name(std::string_view name) {
   constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"fp32", "f32"}, {"float32", "f32"}, {"float", "f32"}, {"fp16", "f16"}, {"float16", "f16"}, {"half", "f16"},
-      {"bfloat16", "bf16"}, {"swish", "silu"}, {"true", "yes"}, {"false", "no"}, {"on", "yes"}, {"off", "no"},
+      {"fp32", "f32"},
+      {"float32", "f32"},
+      {"float", "f32"},
+      {"fp16", "f16"},
+      {"float16", "f16"},
+      {"half", "f16"},
+      {"bfloat16", "bf16"},
+      {"swish", "silu"},
+      {"true", "yes"},
+      {"false", "no"},
+      {"on", "yes"},
+      {"off", "no"},
   });
   const auto* alias = std::ranges::find(kAliases, name, [](const auto& pair) { return pair.first; });
   return alias == kAliases.end() ? name : alias->second;
@@ -58,7 +68,8 @@ auto parse_list(const Settings& settings, std::string_view key, Parse parse_item
   const std::string text = to_lower(setting->text);
   for (const std::string_view item : split(text, ',')) {
     if (item.empty()) {
-      setting->refuse(fmt::format("a value is missing in \"{}\"; put one comma, and no space, between values", setting->text));
+      setting->refuse(
+          fmt::format("a value is missing in \"{}\"; put one comma, and no space, between values", setting->text));
     }
     for (const auto& value : parse_item(item, *setting)) {
       if (++count > kMaxCases) setting->refuse(fmt::format("more values than the limit of {} cases", kMaxCases));

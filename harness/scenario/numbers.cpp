@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "ffn/cost.h"
 #include "support/text.h"
@@ -57,7 +58,7 @@ double parse_seconds(const Setting& setting) {
   if (text.ends_with('s')) text.remove_suffix(1);
   double seconds = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
-  if (error != std::errc() || end != text.end() || !(seconds >= kLeast && seconds <= kMost)) {
+  if (error != std::errc() || end != text.end() || std::isnan(seconds) || seconds < kLeast || seconds > kMost) {
     setting.refuse(fmt::format("\"{}\" is not a number of seconds from {:f} to {}; write it as in 0.5", setting.text,
                                kLeast, kMost));
   }

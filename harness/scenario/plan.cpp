@@ -42,7 +42,7 @@ double case_count(const Axes& axes) {
 
 // Replaces each case with one for every value of an axis. An empty axis leaves the cases as they are.
 template <typename Value, typename Field>
-void multiply(std::vector<Case>& cases, const std::vector<Value>& values, Field Case::*field) {
+void multiply(std::vector<Case>& cases, const std::vector<Value>& values, Field Case::* field) {
   if (values.empty()) return;
   std::vector<Case> product;
   product.reserve(cases.size() * values.size());
@@ -53,7 +53,8 @@ void multiply(std::vector<Case>& cases, const std::vector<Value>& values, Field 
 }
 
 void check_size(const Case& spec) {
-  const double volume = static_cast<double>(spec.d) * static_cast<double>(spec.hidden) * static_cast<double>(spec.batch);
+  const double volume =
+      static_cast<double>(spec.d) * static_cast<double>(spec.hidden) * static_cast<double>(spec.batch);
   if (spec.hidden > kMaxSize || volume > kMaxVolume) {
     throw InputError(fmt::format("d {} × hidden {} × batch {} is too large; keep each to {} and the product to {:.0e}",
                                  spec.d, spec.hidden, spec.batch, kMaxSize, kMaxVolume));

@@ -15,9 +15,9 @@ class HostLimits {
   explicit HostLimits(std::filesystem::path root = "/") : root_(std::move(root)) {}
 
   std::int64_t total_bytes() const;
-  std::int64_t free_bytes() const;           // what can be had without swapping or meeting the OOM killer
-  std::optional<double> cpu_quota() const;   // in CPUs
-  std::int64_t throttled_periods() const;    // how often the quota has paused this process's groups so far
+  std::int64_t free_bytes() const;          // what can be had without swapping or meeting the OOM killer
+  std::optional<double> cpu_quota() const;  // in CPUs
+  std::int64_t throttled_periods() const;   // how often the quota has paused this process's groups so far
 
  private:
   std::vector<std::filesystem::path> cgroup_folders(std::string_view controller) const;

@@ -12,14 +12,18 @@
 namespace ffnbench {
 namespace {
 
+// Letters added, dropped, changed, or swapped with their neighbour.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      const std::size_t cheapest = std::min({row[i] + 1, row[i + 1] + 1, diagonal + (letter == to[i] ? 0 : 1)});
-      diagonal = std::exchange(row[i + 1], cheapest);
+  std::vector<std::size_t> above;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    const std::vector<std::size_t> two_above = std::exchange(above, row);
+    row[0] = i + 1;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      row[j + 1] = std::min({row[j] + 1, above[j + 1] + 1, above[j] + (from[i] == to[j] ? 0 : 1)});
+      const bool swapped = i > 0 && j > 0 && from[i] == to[j - 1] && from[i - 1] == to[j];
+      if (swapped) row[j + 1] = std::min(row[j + 1], two_above[j - 1] + 1);
     }
   }
   return row.back();
@@ -80,7 +84,7 @@ std::string format_count(double count) { return with_unit(count, 1000, {"", "k",
 
 std::string format_duration(double seconds) {
   const long long whole = std::llround(seconds);
-  if (whole < 1) return fmt::format("{:.2g} s", seconds);
+  if (seconds < 9.95) return fmt::format("{:.2g} s", seconds);
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
   return fmt::format("{} h {:02} min", whole / 3600, whole % 3600 / 60);

@@ -20,6 +20,6 @@ std::string format_number(double value);
 std::string format_latency(double microseconds);
 std::string format_bytes(double bytes);
 std::string format_count(double count);
-std::string format_duration(double seconds);  // to the second: "45 s", "3 min 20 s", "2 h 05 min"
+std::string format_duration(double seconds);  // "0.6 s", "45 s", "3 min 20 s", "2 h 05 min"
 
 }  // namespace ffnbench

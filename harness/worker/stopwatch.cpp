@@ -64,7 +64,7 @@ std::vector<Sample> Stopwatch::benchmark(std::optional<double> seconds, int coun
   return collector.samples;
 }
 
-std::vector<double> values_of(const std::vector<Sample>& samples, double Sample::*time) {
+std::vector<double> values_of(const std::vector<Sample>& samples, double Sample::* time) {
   std::vector<double> values;
   values.reserve(samples.size());
   for (const Sample& sample : samples) values.push_back(sample.*time);

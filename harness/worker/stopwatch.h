@@ -34,6 +34,6 @@ class Stopwatch {
   std::int64_t next_pass_ = 0;
 };
 
-std::vector<double> values_of(const std::vector<Sample>& samples, double Sample::*time);
+std::vector<double> values_of(const std::vector<Sample>& samples, double Sample::* time);
 
 }  // namespace ffnbench

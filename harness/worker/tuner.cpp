@@ -10,7 +10,7 @@ namespace ffnbench {
 namespace {
 
 constexpr int kSamplesPerCandidate = 5;
-constexpr double kShareOfTime = 0.1;  // for each candidate
+constexpr double kShareOfTime = 0.1;      // for each candidate
 constexpr double kWorthSwitching = 0.98;  // a closer race is noise, and would make the choice vary from run to run
 
 std::string describe(const std::vector<Knob>& knobs, const Choice& choice) {

@@ -1,0 +1,204 @@
+// One suite for every backend: it is linked with each in turn, and runs on every device that is present.
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+#include <array>
+
+#include "backend/backend.h"
+#include "ffn/cost.h"
+#include "support/enum_name.h"
+#include "worker/checked_block.h"
+#include "worker/measure_case.h"
+
+namespace ffnbench {
+namespace {
+
+constexpr auto kKernels = magic_enum::enum_values<Kernel>();
+
+class Conformance : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      devices = open_devices();
+    } catch (const std::exception& absent) {
+      GTEST_SKIP() << absent.what();
+    }
+  }
+
+  // Calls `test` with `spec` in each precision of each device.
+  void everywhere(Case spec, const auto& test) {
+    for (const auto& device : devices) {
+      const DeviceInfo info = device->info();
+      for (const Precision precision : info.precisions) {
+        spec.precision = precision;
+        spec.threads = info.default_threads;
+        SCOPED_TRACE(info.id + ' ' + case_id(spec));
+        test(*device, spec);
+      }
+    }
+  }
+
+  std::vector<std::unique_ptr<Device>> devices;
+};
+
+// Every option of every knob, the others staying at their first.
+std::vector<Choice> candidates_of(const Offer& offer) {
+  std::vector<Choice> choices = {Choice(offer.knobs.size())};
+  for (std::size_t knob = 0; knob < offer.knobs.size(); ++knob) {
+    for (std::size_t option = 1; option < offer.knobs[knob].options.size(); ++option) {
+      choices.emplace_back(offer.knobs.size())[knob] = option;
+    }
+  }
+  return choices;
+}
+
+// Only `library` may be missing from a precision that a device lists.
+std::optional<Offer> offer_for(const Device& device, const Case& spec) {
+  try {
+    return device.offer(spec);
+  } catch (const Unsupported& unsupported) {
+    EXPECT_EQ(spec.kernel, Kernel::library) << unsupported.what();
+    return std::nullopt;
+  }
+}
+
+void expect_every_candidate_right(Device& device, const Case& spec) {
+  constexpr std::int64_t kCopies = 3;
+  const std::optional<Offer> offer = offer_for(device, spec);
+  if (!offer) return;
+  const Operands operands = make_operands(spec, 1);
+  const AnswerKey key(spec, operands, 1);
+  const std::unique_ptr<Block> block = device.build(spec, operands, kCopies);
+  for (const Choice& choice : candidates_of(*offer)) {
+    block->choose(choice);
+    const BlockInfo info = block->info();
+    SCOPED_TRACE(info.implementation);
+    // These end on both inputs and on every copy of the weights, alone and in a chain.
+    for (const auto& [first, count] : {std::pair{0, 1}, {1, 1}, {2, 4}}) {
+      block->poison();
+      ASSERT_NE(key.check(block->read(), 0).fault, "") << "poison() left y as it was";
+      block->run(first, count);
+      ASSERT_EQ(key.check(block->read(), (first + count - 1) % kInputCount).fault, "");
+    }
+    EXPECT_GE(info.weight_bytes, weight_bytes(spec));
+    EXPECT_LE(info.weight_bytes, offer->bytes_per_copy);
+    EXPECT_GE(info.activation_bytes, 2 * token_bytes(spec));
+    EXPECT_LE(info.activation_bytes + info.workspace_bytes, offer->other_bytes + token_bytes(spec));
+  }
+}
+
+TEST_F(Conformance, EveryBlockOnAwkwardShapes) {
+  for (const auto& [d, hidden, batch] : {std::array{1, 1, 1}, {10, 1023, 3}, {67, 131, 1}, {61, 97, 37}}) {
+    for (const BlockType& block : kBlockTypes) {
+      for (const bool bias : {false, true}) {
+        for (const Kernel kernel : kKernels) {
+          everywhere({d, hidden, batch, block, bias, {}, {}, kernel}, expect_every_candidate_right);
+        }
+      }
+    }
+  }
+}
+
+TEST_F(Conformance, ShapesWithOneSideTinyOrLarge) {
+  for (const auto& [d, hidden, batch] : {std::array{1, 300, 7},
+                                         {300, 1, 7},
+                                         {1, 4099, 1},
+                                         {4099, 1, 1},
+                                         {3, 5, 70'001},
+                                         {8, 70'001, 2},
+                                         {64, 256, 64},
+                                         {512, 1408, 1},
+                                         {384, 1024, 16},
+                                         {260, 520, 300}}) {
+    for (const Kernel kernel : kKernels) {
+      everywhere({d, hidden, batch, {}, true, {}, {}, kernel}, expect_every_candidate_right);
+    }
+  }
+}
+
+TEST_F(Conformance, RandomShapes) {
+  const auto size = [](int most) { return *rc::gen::resize(100, rc::gen::inRange(1, most)); };
+  EXPECT_TRUE(rc::check([&] {
+    const Case spec{size(300),
+                    size(600),
+                    size(*rc::gen::element(3, 20, 150)),
+                    *rc::gen::elementOf(kBlockTypes),
+                    *rc::gen::arbitrary<bool>(),
+                    {},
+                    {},
+                    *rc::gen::elementOf(kKernels)};
+    everywhere(spec, expect_every_candidate_right);
+  }));
+}
+
+TEST_F(Conformance, ChangingOneTokenChangesNoOther) {
+  constexpr std::int64_t kChanged = 5;
+  everywhere({40, 100, 9}, [](Device& device, const Case& spec) {
+    Operands operands = make_operands(spec, 1);
+    std::vector<float> x(spec.batch * spec.d);
+    operands.inputs[0]->read(0, x);
+    x[kChanged * spec.d] += 1;
+    auto changed = std::make_shared<Matrix>(operands.inputs[0]->format(), spec.batch, spec.d);
+    changed->write(0, x);
+    operands.inputs[1] = changed;
+
+    const auto block = device.build(spec, operands, 1);
+    block->choose(Choice(device.offer(spec).knobs.size()));
+    std::array<std::vector<float>, 2> y = {x, x};
+    for (const int pass : {0, 1}) {
+      block->run(pass, 1);
+      block->read().read(0, y[pass]);
+    }
+    for (std::int64_t token = 0; token < spec.batch; ++token) {
+      const auto row = [&](int pass) { return std::span(y[pass]).subspan(token * spec.d, spec.d); };
+      EXPECT_EQ(std::ranges::equal(row(0), row(1)), token != kChanged) << token;
+    }
+  });
+}
+
+// The device's own kernels, made wrong by being set up for a slightly different case than is checked.
+TEST_F(Conformance, ADifferentFunctionIsCaught) {
+  const auto is_caught = [](Device& device, const Case& asked, const Case& built) {
+    const AnswerKey key(asked, make_operands(asked, 1), 1);
+    const auto block = device.build(built, make_operands(built, 1), 1);
+    CheckedBlock checked(*block, key);
+    checked.choose(Choice(device.offer(built).knobs.size()));
+    EXPECT_THROW(checked.single_calls(1), WrongOutput);
+  };
+  everywhere({96, 256, 4, {"gelu", Activation::gelu, false}, true}, [&](Device& device, const Case& spec) {
+    Case other = spec;
+    other.bias = false;
+    is_caught(device, spec, other);
+    other = spec;
+    other.block = {"gelu_tanh", Activation::gelu_tanh, false};
+    if (spec.precision == Precision::f32) is_caught(device, spec, other);
+  });
+}
+
+TEST_F(Conformance, AWholeMeasurementDropsNoCandidate) {
+  everywhere({.d = 128, .hidden = 320, .batch = 1, .cache = Cache::warm}, [](Device& device, const Case& spec) {
+    const Record record = measure_case(device, spec, {.time_s = 0.005});
+    EXPECT_EQ(record.status, Status::ok) << record.message.value_or("");
+    EXPECT_GT(record.latency_us, 0);
+    EXPECT_LE(record.error, traits_of(spec.precision).error_bound);
+    for (const std::string& warning : record.warnings) EXPECT_FALSE(warning.starts_with("dropped")) << warning;
+  });
+}
+
+TEST_F(Conformance, EveryProbeRuns) {
+  everywhere({}, [](Device& device, const Case& spec) {
+    for (const Limit limit : {Limit::memory, Limit::compute}) {
+      const std::vector<Probe> probes = device.probes(spec, limit, 1 << 24);
+      EXPECT_FALSE(probes.empty());
+      for (const Probe& probe : probes) {
+        EXPECT_GE(probe.amount_per_pass, limit == Limit::memory ? 1 << 20 : 1);
+        EXPECT_GT(probe.work->run(0, 2).device_seconds, 0);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace ffnbench

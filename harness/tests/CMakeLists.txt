@@ -1,0 +1,24 @@
+add_library(fake_device STATIC fake/fake_device.cpp)
+target_link_libraries(fake_device PUBLIC backend)
+
+# Outside bin/, where ffnbench would take it for a backend. The tests copy it beside a copy of ffnbench.
+add_executable(ffnbench-fake fake/fake_backend.cpp)
+target_link_libraries(ffnbench-fake PRIVATE worker_main fake_device)
+set_target_properties(ffnbench-fake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_unit_tests(harness_tests
+  SOURCES half_floats_test.cpp host_limits_test.cpp reference_test.cpp results_test.cpp scenario_test.cpp
+          verification_test.cpp worker_test.cpp
+  LIBRARIES fake_device runner worker)
+
+find_package(Python3 COMPONENTS Interpreter QUIET)
+if(Python3_FOUND)
+  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import jsonschema, numpy, pytest" RESULT_VARIABLE missing ERROR_QUIET)
+endif()
+if(Python3_FOUND AND NOT missing)
+  add_test(NAME command_line COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(command_line PROPERTIES ENVIRONMENT FFNBENCH_BUILD=${PROJECT_BINARY_DIR})
+else()
+  message(STATUS "Tests of the command line: out, because Python with pytest, numpy and jsonschema was not found")
+endif()

@@ -1,0 +1,65 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = Path(os.environ.get("FFNBENCH_BUILD", ROOT / "build"))
+SCHEMA = json.loads((ROOT / "docs/results.schema.json").read_text())
+
+
+def refuse_constant(name):
+    raise ValueError(f"{name} is not JSON")
+
+
+class Program:
+    """A copy of ffnbench with one worker beside it, run in an empty folder and an almost empty environment."""
+
+    schema = SCHEMA
+
+    def __init__(self, folder, worker):
+        self.bin = folder / "bin"
+        self.folder = folder / "wörk dir"
+        self.bin.mkdir()
+        self.folder.mkdir()
+        for program in (BUILD / "bin/ffnbench", worker):
+            shutil.copy(program, self.bin)
+
+    def start(self, *args, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([self.bin / "ffnbench", *args], cwd=self.folder, env=env or {}, text=True, **options)
+
+    def __call__(self, *args, code=0, **options):
+        with self.start(*args, **options) as process:
+            out, err = process.communicate(timeout=300)
+        assert process.returncode == code, err
+        return subprocess.CompletedProcess(args, code, out, err)
+
+    def load(self, name="out"):
+        data = json.loads((self.folder / f"{name}.json").read_text(), parse_constant=refuse_constant)
+        jsonschema.validate(data, SCHEMA)
+        return data
+
+    def results(self, flags, **options):
+        self("run", *flags.split(), "--time", "0.005", "-o", "out", "--overwrite", **options)
+        return self.load()["results"]
+
+    def files(self):
+        return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
+
+
+@pytest.fixture
+def cpu(tmp_path):
+    if not (BUILD / "bin/ffnbench-cpu").exists():
+        pytest.skip("the CPU backend is not built")
+    return Program(tmp_path, BUILD / "bin/ffnbench-cpu")
+
+
+@pytest.fixture
+def fake(tmp_path):
+    """See fake/fake_backend.cpp for the variables that steer it."""
+    return Program(tmp_path, BUILD / "tests/ffnbench-fake")

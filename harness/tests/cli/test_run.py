@@ -1,0 +1,163 @@
+"""The runner and its files, on the fake backend."""
+
+import csv
+import json
+import os
+import pty
+import resource
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+TINY = "--device fake:0 --d 8 --hidden 16 --cache warm"
+
+
+def workers_of(program):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/exe"):
+        try:
+            if link.readlink() == program.bin / "ffnbench-fake":
+                found.append(link)
+        except OSError:
+            continue
+    return found
+
+
+def start_and_hang(fake):
+    """Starts a run that has finished one case and hangs in the next."""
+    (fake.folder / "two.toml").write_text("[[sweep]]\nd = 8\nbatch = 1\n[[sweep]]\nd = 9\nbatch = 2\n")
+    process = fake.start("run", "two.toml", "--device", "fake:0", "-o", "out", env={"FAKE_FAULTS": "2=hang"})
+    assert process.stderr.readline().startswith("[1/2]")
+    return process
+
+
+def test_a_failure_costs_one_case(fake):
+    env = {"FAKE_FAULTS": "2=crash,3=hang,4=garbage,5=no_last_token"}
+    results = fake.results(f"{TINY} --batch 1..6+1 --timeout 3", env=env, code=1)
+    assert [result["status"] for result in results] == ["ok", "crashed", "timeout", "crashed", "wrong", "ok"]
+    assert "signal 6" in results[1]["message"]
+    assert "the fake device gives up" in results[1]["message"]
+    assert not workers_of(fake)
+
+
+def test_measuring_nothing_is_a_failure(fake):
+    (result,) = fake.results(f"{TINY} --batch 1 --kernel library", code=1)
+    assert result["status"] == "unsupported"
+
+
+def test_a_ceiling_that_a_case_beats_is_measured_again(fake):
+    (result,) = fake.results("--device fake:0 --d 128 --batch 1", env={"FAKE_BANDWIDTH": "1e6,5e10"})
+    assert fake.load()["devices"][0]["ceilings"][0]["read_gb_per_s"] == pytest.approx(50)
+    assert result["efficiency"] == pytest.approx(result["gb_per_s"] / 50)
+    assert result["warnings"] == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupted_run_keeps_what_finished(fake, stop):
+    with start_and_hang(fake) as process:
+        process.send_signal(stop)
+        assert process.wait(timeout=60) == 128 + stop
+    data = fake.load()
+    assert (len(data["results"]), data["run"]["complete"]) == (1, False)
+    assert "incomplete run" in fake("show", "out.json").stdout
+    assert not workers_of(fake)
+
+
+def test_a_killed_run_leaves_a_journal_and_no_worker(fake):
+    with start_and_hang(fake) as process:
+        assert "another run" in fake("run", *TINY.split(), "-o", "out", "--overwrite", code=2).stderr
+        process.kill()
+    deadline = time.monotonic() + 60
+    while workers_of(fake) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not workers_of(fake)
+    assert "cut short" in fake("run", *TINY.split(), "-o", "out", code=2).stderr
+    assert "100 µs" in fake("show", "out.jsonl").stdout
+
+
+def test_a_full_disk_spares_earlier_results(fake):
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+
+    before = fake.results(f"{TINY} --batch 1")
+    done = fake("run", *TINY.split(), "--batch", "1..9+1", "-o", "out", "--overwrite", preexec_fn=small_disk, code=1)
+    assert "cannot write out.jsonl" in done.stderr
+    saved = fake.load()
+    assert saved["results"] == before or not saved["run"]["complete"]
+    assert not [name for name in fake.files() if name.endswith(".tmp")]
+
+
+@pytest.mark.parametrize("name", ["a/v1.5", "a/v1.5.json", "a/v1.5.csv"])
+def test_results_are_replaced_only_when_asked(fake, name):
+    fake("run", *TINY.split(), "-o", name)
+    assert fake.files() == ["a", "a/v1.5.csv", "a/v1.5.json"]
+    assert "--overwrite" in fake("run", *TINY.split(), "--seed", "2", "-o", name, code=2).stderr
+    assert fake.load("a/v1.5")["run"]["seed"] == 1
+    fake("run", *TINY.split(), "--seed", "2", "-o", name, "--overwrite")
+    assert fake.load("a/v1.5")["run"]["seed"] == 2
+
+
+def test_default_names_never_collide(fake):
+    for _ in range(3):
+        fake("run", *TINY.split())
+    assert len(list(fake.folder.glob("results/*.json"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run --d 0", "--d:"),
+        ("run --batch 1..8*1", "never reaches the end"),
+        ("run --batch 1, 8", "--batch: a value is missing"),
+        ("run --bacth 1", 'did you mean "--batch"?'),
+        ("run --d", "--d"),
+        ("rnu", 'did you mean "run"?'),
+        ("--d 64", "ffnbench run --d"),
+        ("run quik", 'did you mean "quick"?'),
+        ("run --device cuda", "cuda is not available"),
+        ("run --device fake:9", 'no device "fake:9"'),
+        ("run -o /proc/nowhere/out", "-o: cannot write in /proc/nowhere"),
+        ("run -o /dev/null/out", "-o: cannot write in /dev/null"),
+        ("run --d 8 --dump dump", "--dump: saves one case"),
+        ("run --device fake:0 --batch 1 --dump /proc/nowhere", "--dump: cannot write"),
+        ("show nothing.json", "nothing.json: cannot be read"),
+        ("show nothing.csv", "the JSON beside a CSV"),
+        ("show .", "no .json files"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(fake, arguments, message):
+    done = fake(*arguments.split(), code=2)
+    assert message in done.stderr
+    assert done.stdout == ""
+    assert fake.files() == []
+
+
+def test_a_label_stays_text(fake):
+    label = '=1+1, "a"\nb\x1b[31m</script>'
+    done = fake("run", *TINY.split(), "--label", label, "-o", "out")
+    assert fake.load()["results"][0]["label"] == label
+    with (fake.folder / "out.csv").open(newline="") as file:
+        assert [row["label"] for row in csv.DictReader(file)] == ["'" + label] * 2
+    assert "\x1b" not in done.stdout
+
+
+def test_a_terminal_gets_a_bar(fake):
+    ours, theirs = pty.openpty()
+    fake("run", *TINY.split(), "--batch", "1,2,3", stderr=theirs)
+    shown = os.read(ours, 65536).decode()
+    assert "\r[" in shown
+    assert "2/3  about" in shown
+    assert shown.count("\n") == 1  # the line that names the files
+
+
+def test_plan_needs_no_device(fake):
+    (fake.bin / "ffnbench-fake").unlink()
+    flags = ["--d", "2048", "--block", "gelu,swiglu", "--batch", "1", "--match-budget", "--device", "cuda"]
+    text = fake("plan", *flags).stdout
+    assert "plain 8192 = gated 5504, +0.8%" in text
+    assert "2 cases; at least 0.6 s" in text
+    planned = json.loads(fake("plan", *flags, "--json").stdout)["results"]
+    assert [(case["hidden"], case["flops"]) for case in planned] == [(8192, 4 * 2048 * 8192), (5504, 6 * 2048 * 5504)]

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+TINY = ["--d", "8", "--hidden", "16", "--cache", "warm"]
+
+
+def table_of(text):
+    return [line.split() for line in text.split("\n\n")[1].splitlines()]
+
+
+def test_devices_stand_side_by_side(fake):
+    text = fake("run", *TINY).stdout
+    assert table_of(text)[1:] == [[batch, "100", "µs", "50.0", "µs", "2.00×"] for batch in ("1", "64")]
+    assert "B runs at 2.00× the speed of A (geometric mean of 2 shared cases)" in text
+    assert "fake:2" not in text
+
+
+def test_runs_that_repeat_a_case_stand_apart_and_others_join(fake):
+    for name, batch, pass_us in [("a", "1", "100"), ("b", "2", "100"), ("c", "2,3", "400")]:
+        env = {"FAKE_PASS_US": pass_us, "FAKE_FAULTS": "3=no_last_token"}
+        fake("run", *TINY, "--device", "fake:0", "--batch", batch, "-o", f"runs/{name}", env=env, code=int(name == "c"))
+    text = fake("show", "runs").stdout
+    assert table_of(text)[1:] == [
+        ["1", "100", "µs", "-"],
+        ["2", "100", "µs", "400", "µs", "0.250×"],
+        ["3", "-", "wrong", "[1]"],
+    ]
+    assert fake("show", *(f"runs/{name}.{kind}" for name in "abc" for kind in ("csv", "json"))).stdout == text
+
+
+def test_axes_filter(fake):
+    fake("run", "--d", "8,16", "--hidden", "2d,4d", "--batch", "1,2,3", "--cache", "warm", "-o", "out")
+    text = fake("show", "out", "--device", "fake:1", "--hidden", "4d", "--batch", "2..8").stdout
+    assert [row[:4] for row in table_of(text)[1:]] == [["8", "32", "50.0", "µs"], ["16", "64", "50.0", "µs"]]
+    assert "no result matches" in fake("show", "out", "--batch", "7", code=2).stderr
+
+
+def test_a_software_device_is_marked(fake):
+    assert "software device" in fake("run", *TINY, "--device", "fake:2", "-o", "out").stdout
+    assert fake.load()["results"][0]["software"]
+    assert "software device" in fake("devices").stdout
+
+
+def test_a_file_of_format_1_still_opens(fake):
+    rows = table_of(fake("show", Path(__file__).with_name("format-1.json")).stdout)[1:]
+    assert [row[0] for row in rows] == ["f32", "f16", "tf32"]
+    assert rows[2][1] == "unsupported"

@@ -1,0 +1,118 @@
+#include "results/csv.h"
+#include "results/journal.h"
+#include "results/json.h"
+#include "results/statistics.h"
+#include "support/text.h"
+#include "tests/helpers.h"
+
+namespace ffnbench {
+namespace {
+
+Record timed(const Case& spec, double latency_us) {
+  Record record = planned_record(spec);
+  record.device = "cpu";
+  set_times(record, {latency_us}, {latency_us});
+  return record;
+}
+
+TEST(Statistics, MatchKnownValues) {
+  const std::vector<double> values = {40, 10, 20, 30, 100};
+  EXPECT_EQ(median(values), 30);
+  EXPECT_EQ(quantile(values, 1), 100);
+  EXPECT_DOUBLE_EQ(quantile(values, 0.9), 76);
+  EXPECT_DOUBLE_EQ(relative_spread(values), 20.0 / 30);
+  EXPECT_DOUBLE_EQ(drift(values), 65.0 / 25 - 1);
+  EXPECT_DOUBLE_EQ(geometric_mean(std::array{2.0, 8.0}), 4);
+}
+
+TEST(Floor, IsTheLargerOfTheTwoLimits) {
+  const Ceilings ceilings{.read_gb_per_s = 10, .peak_tflops = {{Precision::f32, 0.1}}};
+  Record few = timed({1000, 1000, 1, block_named("relu")}, 1601.6);
+  set_floor(few, ceilings);
+  EXPECT_DOUBLE_EQ(few.floor_us.value_or(0), 800.8);
+  EXPECT_DOUBLE_EQ(few.efficiency.value_or(0), 0.5);
+  EXPECT_EQ(few.bound, Limit::memory);
+
+  Record many = timed({1000, 1000, 100, block_named("relu")}, 2000);
+  set_floor(many, ceilings);
+  EXPECT_DOUBLE_EQ(many.floor_us.value_or(0), 4000);
+  EXPECT_EQ(many.bound, Limit::compute);
+  EXPECT_TRUE(has(many.warnings.at(0), "faster than the measured ceiling"));
+
+  Record warm = timed({.cache = Cache::warm}, 1);
+  set_floor(warm, ceilings);
+  EXPECT_FALSE(warm.floor_us || warm.efficiency || warm.bound);
+}
+
+RC_GTEST_PROP(Json, ARecordSurvivesTheRoundTrip, (std::uint64_t seed, bool bias, bool measured)) {
+  const auto text = rc::gen::container<std::string>(rc::gen::inRange<char>(1, 127));
+  const Case spec{*rc::gen::inRange(1, 100'000),
+                  *rc::gen::inRange(1, 100'000),
+                  *rc::gen::inRange(1, 100'000),
+                  *rc::gen::elementOf(kBlockTypes),
+                  bias,
+                  *rc::gen::element(Precision::f32, Precision::bf16)};
+  Record record = measured ? timed(spec, *rc::gen::inRange(1, 1'000'000) / 7.0) : planned_record(spec);
+  record.label = *text + "µ";
+  record.warnings = *rc::gen::container<std::vector<std::string>>(text);
+  ResultFile file;
+  file.run.seed = seed;
+  file.results = {record, record};
+  const auto read = from_json<ResultFile>(to_json_document(file));
+  RC_ASSERT(read.run == file.run);
+  RC_ASSERT(read.results == file.results);
+}
+
+TEST(Json, SaysWhatIsWrongWithAFile) {
+  const std::string good = to_json_document({.run = {}, .devices = {}, .results = {timed({}, 1)}});
+  const auto replaced = [&](std::string_view from, std::string_view to) {
+    return std::string(good).replace(good.find(from), from.size(), to);
+  };
+  const auto problem = [](const std::string& text) { return refusal<JsonError>([&] { from_json<ResultFile>(text); }); };
+  EXPECT_TRUE(has(problem(good.substr(0, good.size() / 2)), "cut short"));
+  EXPECT_TRUE(has(problem("{\"benchmarks\": []}"), "not an ffnbench result file"));
+  EXPECT_TRUE(has(problem(replaced("\"format\": 1", "\"format\": 2")), "newer ffnbench"));
+  EXPECT_TRUE(has(problem(replaced("\"batch\":1", "\"batch\":\"one\"")), "/results/0/batch should be a whole number"));
+  EXPECT_EQ(from_json<ResultFile>("\xEF\xBB\xBF" + replaced("\"batch\":1", "\"batch\":1,\"new\":[{}]")).results.size(),
+            1U);
+}
+
+TEST(Csv, KeepsTextAsText) {
+  const auto csv_with = [](const char* label) {
+    Record record;
+    record.label = label;
+    return to_csv({&record, 1});
+  };
+  EXPECT_TRUE(has(csv_with("a, \"b\"\nc"), ",\"a, \"\"b\"\"\nc\","));
+  for (const char* formula : {"=1+1", "+1", "-1", "@sum", " =1"})
+    EXPECT_TRUE(has(csv_with(formula), std::string(",'") + formula + ','));
+}
+
+TEST(Journal, GivesPlanOrderAndTheFinalCeilings) {
+  const auto device = [](double gb_per_s) {
+    return MeasuredDevice{{.id = "cpu"}, {{.read_gb_per_s = gb_per_s, .peak_tflops = {{Precision::f32, 1}}}}};
+  };
+  RunInfo run;
+  run.version = "1";
+  std::string text = to_json_line(JournalEntry{.run = run, .device = device(1)});
+  text += to_json_line(JournalEntry{.position = 1, .result = timed({.batch = 2}, 1)});
+  text += to_json_line(JournalEntry{.device = device(2), .position = 0, .result = timed({.batch = 1}, 1)});
+  const ResultFile file = replay_journal(text + "{\"position\": 2, \"res");
+  ASSERT_EQ(file.results.size(), 2U);
+  EXPECT_EQ(file.results[0].spec.batch, 1);
+  EXPECT_DOUBLE_EQ(file.results[1].floor_us.value_or(0), (12 + 16) / 2e3);
+  EXPECT_FALSE(file.run.complete);
+}
+
+TEST(Units, ShowThreeDigits) {
+  EXPECT_EQ(format_latency(8.126), "8.13 µs");
+  EXPECT_EQ(format_latency(999.7), "1.00 ms");
+  EXPECT_EQ(format_latency(99'960), "100 ms");
+  EXPECT_EQ(format_latency(2.5e6), "2.50 s");
+  EXPECT_EQ(format_bytes(96 << 20), "96.0 MiB");
+  EXPECT_EQ(format_count(12), "12");
+  EXPECT_EQ(format_duration(200), "3 min 20 s");
+}
+
+}  // namespace
+}  // namespace ffnbench
