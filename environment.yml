@@ -17,6 +17,7 @@ dependencies:
   - indicators=2
   # CPU backend
   - onednn=3.13.*=omp*
+  - _openmp_mutex=*=*_llvm  # GCC's runtime ends and restarts threads whenever oneDNN varies the size of a team
   - libhwy>=1.2,<2
   - libhwloc=2
   # tests

@@ -17,7 +17,7 @@ namespace cpu {
 namespace {
 
 constexpr std::array kPrecisions = {Precision::f32, Precision::f16, Precision::bf16};
-constexpr double kWarmUpSeconds = 0.04;
+constexpr WarmUp kWarmUp{0.04, 0.1};
 
 class CpuDevice : public Device {
  public:
@@ -47,7 +47,7 @@ class CpuDevice : public Device {
     }
     Offer offer = offer_block(spec);
     offer.cache_bytes = topology_.cache_bytes(threads_of(spec));
-    offer.warm_up_seconds = kWarmUpSeconds;
+    offer.warm_up = kWarmUp;
     return offer;
   }
 

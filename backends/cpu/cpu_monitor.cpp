@@ -20,6 +20,7 @@ CpuMonitor::Counters CpuMonitor::read() const {
     std::int64_t waiting_ns = 0;
     std::ifstream(thread.path() / "schedstat") >> running_ns >> waiting_ns;
     counters.waiting_ns += waiting_ns;
+    counters.threads.insert(thread.path());
   }
   for (const Processor& processor : processors_) {
     for (const char* part : {"core", "package"}) {
@@ -32,16 +33,20 @@ CpuMonitor::Counters CpuMonitor::read() const {
 }
 
 std::vector<std::string> CpuMonitor::warnings() {
-  constexpr double kBusy = 0.10;
+  constexpr double kBusyShare = 0.10;
   const Counters end = read();
   std::vector<std::string> warnings;
   // Threads meet at a barrier after every product, so while one waits, all do: the times add up.
   const double waiting =
       std::chrono::duration<double, std::nano>(end.waiting_ns - start_.waiting_ns) / (end.time - start_.time);
-  if (waiting > kBusy) warnings.emplace_back("busy: other processes took a share of the CPUs being measured");
+  if (waiting > kBusyShare) warnings.emplace_back(kBusy);
+  if (end.threads != start_.threads) {
+    warnings.emplace_back("OpenMP ended and started threads inside the timed passes; link LLVM's runtime instead");
+  }
   if (end.thermal_events > start_.thermal_events) warnings.emplace_back("throttled: the processor was too hot");
   if (end.quota_pauses > start_.quota_pauses) warnings.emplace_back("throttled: the cgroup ran out of CPU quota");
-  for (const char* variable : {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}) {
+  for (const char* variable :
+       {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA", "ONEDNN_CPU_ISA_HINTS", "DNNL_CPU_ISA_HINTS"}) {
     if (const char* limit = std::getenv(variable); limit != nullptr && *limit != '\0') {
       warnings.push_back(fmt::format("{}={} limits the instructions that oneDNN may use", variable, limit));
     }

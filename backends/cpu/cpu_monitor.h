@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
+#include <set>
 #include <vector>
 
 #include "backend/backend.h"
@@ -21,6 +23,7 @@ class CpuMonitor : public Monitor {
     std::int64_t waiting_ns = 0;  // that our threads were ready to run while something else had their CPU
     std::int64_t thermal_events = 0;
     std::int64_t quota_pauses = 0;
+    std::set<std::filesystem::path> threads{};
   };
   Counters read() const;
 

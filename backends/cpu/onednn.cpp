@@ -21,13 +21,13 @@ dnnl::memory::data_type data_type(NumberFormat format) {
 }
 
 bool has_arithmetic(NumberFormat format) {
-  const auto has = [](dnnl::cpu_isa isa) {  // each set's bits include those of the sets it extends
+  const auto has = [](dnnl::cpu_isa isa) {  // a set's bits include those of most sets that it extends
     return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & static_cast<unsigned>(isa)) ==
            static_cast<unsigned>(isa);
   };
   switch (format) {
     // AVX512-FP16 alone does not count: it can only sum in f16, so oneDNN converts to f32 there too.
-    case NumberFormat::f16: return has(dnnl::cpu_isa::avx512_core_amx_fp16);
+    case NumberFormat::f16: return has(dnnl::cpu_isa::avx512_core_amx_fp16) || has(dnnl::cpu_isa::avx10_2_512_amx_2);
     case NumberFormat::bf16: return has(dnnl::cpu_isa::avx512_core_bf16);
     case NumberFormat::f32: break;
   }

@@ -44,11 +44,8 @@ void scatter(const Weights& weights, const dnnl::memory::desc& layout, std::byte
   for (std::int64_t first_output = 0; first_output < outputs; first_output += kTileOutputs) {
     for (std::int64_t first = 0; first < inputs; first += kTileInputs) {
       for (std::int64_t output = first_output; output < std::min(first_output + kTileOutputs, outputs); ++output) {
-        std::array<Element, kTileInputs> run{};  // padding stays zero
-        if (output < weights.rows()) {
-          weights.copy(output * weights.columns() + first, std::min(kTileInputs, weights.columns() - first),
-                       reinterpret_cast<std::byte*>(run.data()));
-        }
+        std::array<Element, kTileInputs> run;
+        weights.copy_padded(output, first, kTileInputs, run.data());
         Element* to = reinterpret_cast<Element*>(packed) + output_offsets[output];
         for (std::int64_t i = 0; i < std::min(kTileInputs, inputs - first); ++i) to[input_offsets[first + i]] = run[i];
       }

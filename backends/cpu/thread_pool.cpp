@@ -35,9 +35,9 @@ std::vector<int> allowed_cpus() {
   return cpus;
 }
 
-// Pinning threads by hand does not last: when oneDNN opens a smaller parallel region, libgomp ends the spare
-// threads, and their successors inherit the main thread's one CPU. Only OpenMP's own binding holds, and it is read
-// from the environment as the library loads. So the program starts itself again, once, before main.
+// Pinning threads by hand does not last: when oneDNN opens a smaller parallel region, the runtime may end or
+// reshuffle the spare threads. Only OpenMP's own binding holds, and it is read from the environment as the library
+// loads. So the program starts itself again, once, before main.
 __attribute__((constructor)) void restart_with_pinned_threads(int /*argc*/, char** argv) {
   if (std::getenv(kPinnedVariable) != nullptr) return;
   try {
@@ -51,6 +51,7 @@ __attribute__((constructor)) void restart_with_pinned_threads(int /*argc*/, char
     sched_setaffinity(0, sizeof(mask), &mask);
     setenv("OMP_PLACES", places.c_str(), 1);
     setenv("OMP_PROC_BIND", "close", 1);
+    setenv("KMP_HOT_TEAMS_MODE", "1", 1);  // LLVM's runtime: spare threads stay in the team
     setenv(kPinnedVariable, "1", 1);
     execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): pool_topology reports it, from main

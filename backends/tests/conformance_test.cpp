@@ -23,7 +23,7 @@ class Conformance : public testing::Test {
     try {
       devices = open_devices();
     } catch (const std::exception& absent) {
-      GTEST_SKIP() << absent.what();
+      GTEST_SKIP() << "no device to test: " << absent.what();
     }
   }
 

@@ -55,13 +55,26 @@ class Block : public Work {
   virtual BlockInfo info() const = 0;
 };
 
+// How long a device must work before its clocks have settled.
+struct WarmUp {
+  double seconds = 0.01;
+  double seconds_after_pause = 0.01;  // of a second or more
+};
+
+// Short bursts run faster than the power limit lets a GPU keep up, and after a pause its clock starts low.
+inline constexpr WarmUp kGpuWarmUp{0.25, 1.0};
+
+// A GPU may be driving a display.
+inline constexpr double kLongestSubmissionSeconds = 0.1;
+
 // What running a case would take. Making one allocates nothing.
 struct Offer {
   std::vector<Knob> knobs{};
-  std::int64_t bytes_per_copy = 0;            // of the weights; at most
-  std::int64_t other_bytes = 0;               // at most
-  std::optional<std::int64_t> cache_bytes{};  // the sum of the last-level caches that the case would use
-  double warm_up_seconds = 0;                 // until this device's clocks have settled
+  std::int64_t bytes_per_copy = 0;               // of the weights; at most
+  std::int64_t other_bytes = 0;                  // at most
+  std::optional<std::int64_t> own_free_bytes{};  // empty if the device uses the host's memory
+  std::optional<std::int64_t> cache_bytes{};     // the sum of the last-level caches that the case would use
+  WarmUp warm_up{};
 };
 
 // Work of a known size that runs at one of the device's limits.
@@ -73,6 +86,8 @@ struct Probe {
 // Lives while a case is timed, and then says what disturbed it: throttling, other processes.
 class Monitor {
  public:
+  static constexpr const char* kBusy = "busy: other processes took a share of the device";
+
   virtual ~Monitor() = default;
   virtual std::vector<std::string> warnings() = 0;
 };

@@ -11,9 +11,8 @@
 namespace ffnbench::cli {
 namespace {
 
-auto identity(const LoadedResults& source, const MeasuredDevice& device) {
+auto identity(const LoadedResults& source, const DeviceInfo& info) {
   const RunInfo& run = source.file.run;
-  const DeviceInfo& info = device.info;
   return std::tie(run.host, run.label, run.commit, info.id, info.hardware_id, info.default_threads, info.driver,
                   info.libraries);
 }
@@ -23,6 +22,7 @@ auto identity(const LoadedResults& source, const MeasuredDevice& device) {
 std::vector<Contender> line_up(const std::vector<LoadedResults>& results) {
   std::vector<Contender> contenders;
   std::vector<std::set<std::string_view>> cases;  // of each contender
+  std::vector<std::set<Case>> specs;
   for (const LoadedResults& source : results) {
     std::size_t placed = 0;
     for (const MeasuredDevice& device : source.file.devices) {
@@ -31,19 +31,25 @@ std::vector<Contender> line_up(const std::vector<LoadedResults>& results) {
         if (record.device == device.info.id) records.push_back(&record);
       }
       if (records.empty()) continue;
+      // By id, and by what ran: a default thread count may equal a chosen one.
       const auto can_join = [&](std::size_t i) {
-        return identity(*contenders[i].sources.front(), *contenders[i].device) == identity(source, device) &&
-               std::ranges::none_of(records, [&](const Record* record) { return cases[i].contains(record->id); });
+        const auto is_there = [&](const Record* record) {
+          return cases[i].contains(record->id) || specs[i].contains(record->spec);
+        };
+        return identity(contenders[i].first(), contenders[i].info()) == identity(source, device.info) &&
+               std::ranges::none_of(records, is_there);
       };
       std::size_t index = 0;
       while (index < contenders.size() && !can_join(index)) ++index;
       if (index == contenders.size()) {
-        contenders.push_back({&device, {}, {}});
+        contenders.emplace_back();
+        specs.emplace_back();
         cases.emplace_back();
       }
-      contenders[index].sources.push_back(&source);
+      contenders[index].sources.push_back({&source, &device});
       for (const Record* record : records) {
         contenders[index].records.push_back(record);
+        specs[index].insert(record->spec);
         placed += cases[index].insert(record->id).second ? 1 : 0;
       }
     }

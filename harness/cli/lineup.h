@@ -8,8 +8,15 @@ namespace ffnbench::cli {
 
 // One device on one machine, with at most one record for each case. It points into the results it was made from.
 struct Contender {
-  const MeasuredDevice* device;
-  std::vector<const LoadedResults*> sources;
+  struct Source {
+    const LoadedResults* results;
+    const MeasuredDevice* device;
+  };
+
+  const DeviceInfo& info() const { return sources.front().device->info; }
+  const LoadedResults& first() const { return *sources.front().results; }
+
+  std::vector<Source> sources;
   std::vector<const Record*> records;
 };
 

@@ -23,7 +23,10 @@ constexpr const char* kListHelp =
 CLI::Option* add_flag(CLI::App& command, const Key& key, Settings& flags) {
   const std::string flag = fmt::format("--{}", key.name);
   const std::string help(key.help);
-  const auto store = [&flags, &key, flag](const std::string& text) { flags.set(key.name, {text, flag}); };
+  const auto store = [&flags, &key, flag](const std::string& text) {
+    if (text.starts_with("--")) throw InputError(fmt::format("{}: its value is missing before {}", flag, text));
+    flags.set(key.name, {text, flag});
+  };
   CLI::Option* option = nullptr;
   if (key.value.empty()) {
     option = command.add_flag_function(flag, [=](std::int64_t count) { store(count > 0 ? "yes" : "no"); }, help);

@@ -8,12 +8,14 @@
 #include "cli/commands.h"
 #include "ffn/cost.h"
 #include "results/json.h"
+#include "runner/inventory.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
 
 int plan(const Invocation& invocation) {
   const Plan planned = plan_command(invocation.scenario, invocation.flags);
+  check_backend_names(planned.devices());
   const std::vector<Case> cases = planned.cases();
   for (const BudgetPair& pair : planned.pairs) (invocation.json ? std::cerr : std::cout) << describe(pair) << '\n';
   if (invocation.json) {

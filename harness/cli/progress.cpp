@@ -1,7 +1,6 @@
 #include "cli/progress.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -24,11 +23,6 @@ constexpr std::size_t kBarWidth = 20;
 bool can_redraw() {
   const char* terminal = std::getenv("TERM");
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
-std::size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 // Roughly the seconds that a case takes on a small CPU. Only the proportions matter: they keep a sweep that ends
@@ -64,7 +58,8 @@ std::string Progress::time_left() const {
 void Progress::case_started(const DeviceInfo& device, const Case& spec) {
   if (!bar_) return;
   const std::string text = fmt::format("{}/{}{}  {} {}", done_, total_, time_left(), device.id, case_id(spec));
-  const std::size_t room = std::max(terminal_columns(), kBarWidth + 5) - kBarWidth - 5;  // a wrapped line would scroll
+  const std::size_t room = std::max(terminal_width(STDERR_FILENO).value_or(80), kBarWidth + 5) - kBarWidth -
+                           5;  // a wrapped line would scroll
   std::cerr << kClearLine;
   bar_->set_option(indicators::option::PostfixText{text.substr(0, room)});
   bar_->set_progress(done_);

@@ -59,26 +59,30 @@ std::string text_if(const std::optional<Value>& value, auto format) {
 }
 
 std::string title_of(const Contender& contender) {
-  const DeviceInfo& device = contender.device->info;
-  const RunInfo& run = contender.sources.front()->file.run;
+  const DeviceInfo& device = contender.info();
+  const RunInfo& run = contender.first().file.run;
   const bool complete =
-      std::ranges::all_of(contender.sources, [](const auto* each) { return each->file.run.complete; });
+      std::ranges::all_of(contender.sources, [](const auto& each) { return each.results->file.run.complete; });
   return printable(
       fmt::format("{} ({}{}) on {}{}{}", device.name, device.id, device.software ? ", software device" : "", run.host,
                   run.label ? fmt::format(", \"{}\"", *run.label) : "", complete ? "" : ", incomplete run"));
 }
 
-void print_ceilings(std::ostream& out, const MeasuredDevice& device, std::string_view indent) {
-  for (const Ceilings& ceilings : device.ceilings) {
-    std::vector<std::string> parts;
-    if (ceilings.read_gb_per_s) parts.push_back(fmt::format("memory {} GB/s", format_number(*ceilings.read_gb_per_s)));
-    for (const auto& [precision, tflops] : ceilings.peak_tflops) {
-      parts.push_back(fmt::format("{} {} TFLOP/s", name_of(precision), format_number(tflops)));
+void print_ceilings(std::ostream& out, const Contender& contender, std::string_view indent) {
+  for (const Contender::Source& source : contender.sources)
+    for (const Ceilings& ceilings : source.device->ceilings) {
+      std::vector<std::string> parts;
+      if (ceilings.read_gb_per_s)
+        parts.push_back(fmt::format("memory {} GB/s", format_number(*ceilings.read_gb_per_s)));
+      for (const auto& [precision, tflops] : ceilings.peak_tflops) {
+        parts.push_back(fmt::format("{} {} TFLOP/s", name_of(precision), format_number(tflops)));
+      }
+      const std::string threads = text_if(
+          ceilings.threads, [](int count) { return fmt::format(" on {} thread{}", count, count == 1 ? "" : "s"); });
+      const std::string file = contender.sources.size() > 1 ? printable(" in " + source.results->path.string()) : "";
+      if (!parts.empty())
+        out << fmt::format("{}Measured limits{}{}: {}\n", indent, threads, file, fmt::join(parts, ", "));
     }
-    const std::string threads = text_if(
-        ceilings.threads, [](int count) { return fmt::format(" on {} thread{}", count, count == 1 ? "" : "s"); });
-    if (!parts.empty()) out << fmt::format("{}Measured limits{}: {}\n", indent, threads, fmt::join(parts, ", "));
-  }
 }
 
 // A, B, … Z, AA, AB, …
@@ -138,9 +142,9 @@ void print_in_detail(std::ostream& out, const Contender& contender) {
   add("notes", Align::left, [&](const Record& record) { return notes.marks_for(record); });
 
   out << title_of(contender) << '\n';
-  print_ceilings(out, *contender.device, "");
+  print_ceilings(out, contender, "");
   out << common << '\n';
-  print_table(out, std::move(columns));
+  print_table(out, std::move(columns), {"memory", "tokens/s", "noise", "bound", "GB/s", "TFLOP/s"});
   out << '\n';
   if (std::ranges::any_of(contender.records, [](const Record* record) { return record->status == Status::ok; })) {
     out << "Latency and tokens/s are through one block, not a whole model.\n";
@@ -157,11 +161,10 @@ void print_side_by_side(std::ostream& out, const std::vector<Contender>& contend
     const Contender& contender = contenders[i];
     const std::size_t more = contender.sources.size() - 1;
     out << fmt::format("{}: {}, from {}{}\n", letter(i), title_of(contender),
-                       printable(contender.sources.front()->path.string()),
-                       more > 0 ? fmt::format(" and {} more", more) : "");
-    print_ceilings(out, *contender.device, "   ");
+                       printable(contender.first().path.string()), more > 0 ? fmt::format(" and {} more", more) : "");
+    print_ceilings(out, contender, "   ");
 
-    Column latency{letter(i) + (contender.device->info.software ? " (software)" : "") + " latency"};
+    Column latency{letter(i) + (contender.info().software ? " (software)" : "") + " latency"};
     Column share{"of limit"};
     Column speed{"speed vs A"};
     Column marks{"", Align::left};
@@ -179,6 +182,8 @@ void print_side_by_side(std::ostream& out, const std::vector<Contender>& contend
     if (!ratios.empty()) {
       summary += fmt::format("{} runs at {}× the speed of A (geometric mean of {} shared case{}).\n", letter(i),
                              format_number(geometric_mean(ratios)), ratios.size(), ratios.size() == 1 ? "" : "s");
+    } else if (i > 0) {
+      summary += fmt::format("{} has no measured case in common with A.\n", letter(i));
     }
   }
   out << common << '\n';

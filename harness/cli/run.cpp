@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/results_table.h"
 #include "results/json.h"
+#include "results/messages.h"
 #include "runner/interruption.h"
 #include "runner/inventory.h"
 #include "runner/run_info.h"
@@ -19,12 +20,9 @@ namespace ffnbench::cli {
 namespace {
 
 constexpr int kFailed = 1;
-constexpr int kSignalOffset = 128;  // as shells report an interrupted program
 
 std::vector<DeviceSchedule> schedule_here(const Plan& plan) {
-  std::vector<DeviceSelector> selectors;
-  for (const Sweep& sweep : plan.sweeps) selectors.insert(selectors.end(), sweep.devices.begin(), sweep.devices.end());
-  std::vector<DeviceSchedule> schedule = make_schedule(plan, take_inventory(selectors));
+  std::vector<DeviceSchedule> schedule = make_schedule(plan, take_inventory(plan.devices()));
   if (schedule.empty()) throw std::runtime_error("there is no device to measure; `ffnbench devices` says why");
   return schedule;
 }
@@ -50,6 +48,16 @@ bool writes(const auto& step) {
     std::cerr << "ffnbench: " << error.what() << '\n';
     return false;
   }
+}
+
+// False, after saying why, if a dump was asked for and the folder does not hold this case's.
+bool dumped(const RunOptions& options, const std::vector<Record>& records) {
+  if (!options.dump) return true;
+  const auto failed = [](const std::string& warning) { return warning.starts_with(kDumpFailed); };
+  const bool ran = !records.empty() && (records[0].status == Status::ok || records[0].status == Status::wrong);
+  if (ran && std::ranges::none_of(records[0].warnings, failed)) return true;
+  std::cerr << fmt::format("ffnbench: {} holds no dump of this case\n", *options.dump);
+  return false;
 }
 
 int exit_code(const std::vector<Record>& records) {
@@ -91,7 +99,8 @@ int run(const Invocation& invocation) {
   if (!saved)
     std::cerr << fmt::format("What was measured is in {}, which `ffnbench show` reads\n", output.path(".jsonl"));
   if (!file.run.complete && interrupting_signal() != 0) return kSignalOffset + interrupting_signal();
-  return journalled && saved ? exit_code(file.results) : kFailed;
+  const int code = exit_code(file.results);
+  return dumped(plan.options, file.results) && journalled && saved ? code : kFailed;
 }
 
 }  // namespace ffnbench::cli

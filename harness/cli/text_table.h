@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,12 @@ struct Column {
   std::vector<std::string> cells{};
 };
 
-// Columns have the same number of cells. One with nothing in it is left out.
-void print_table(std::ostream& out, std::vector<Column> columns);
+// Columns have the same number of cells. One with nothing in it is left out, and so are those headed `expendable`,
+// in that order, while the rows would wrap on the terminal that is stdout.
+void print_table(std::ostream& out, std::vector<Column> columns, const std::vector<std::string_view>& expendable = {});
+
+// Empty if the descriptor is no terminal.
+std::optional<std::size_t> terminal_width(int descriptor);
 
 // Text from a file or a worker, without the control characters that would break a line or command the terminal.
 std::string printable(std::string_view text);

@@ -94,9 +94,8 @@ Verdict AnswerKey::check(const Matrix& y, int input) const {
     return {std::nullopt,
             fmt::format("y[{}, {}] was not written or is not finite", position / spec_.d, position % spec_.d)};
   }
-  const double bound = traits_of(spec_.precision).error_bound;
-  double worst = 0;
-  std::int64_t worst_token = 0;
+  std::vector<double> plain;
+  std::vector<double> scaled;
   std::vector<float> actual(spec_.d);
   std::size_t row = input * tokens_.size();
   for (const std::int64_t token : tokens_) {
@@ -108,19 +107,17 @@ Verdict AnswerKey::check(const Matrix& y, int input) const {
       difference += (actual[i] - expected) * (actual[i] - expected);
       norm += expected * expected;
     }
-    difference = std::sqrt(difference);
-    norm = std::sqrt(norm);
-    // Only a token that would otherwise fail is measured against the scale of its rounding errors.
-    if (difference >= bound * norm) norm = std::max(norm, rounding_scale_[row]);
-    if (difference / norm > worst) {
-      worst = difference / norm;
-      worst_token = token;
-    }
-    ++row;
+    plain.push_back(difference == 0 ? 0 : std::sqrt(difference / norm));
+    scaled.push_back(std::sqrt(difference) / std::max(std::sqrt(norm), rounding_scale_[row++]));
   }
-  if (worst <= bound) return {worst, ""};
-  return {worst, fmt::format("token {} is off by {:.1e}, and {} allows {:.0e}", worst_token, worst,
-                             name_of(spec_.precision), bound)};
+
+  const double bound = traits_of(spec_.precision).error_bound;
+  if (std::ranges::max(plain) <= bound) return {.error = std::ranges::max(plain)};
+  const auto worst = std::ranges::max_element(scaled);
+  if (*worst <= bound) return {.error = *worst, .scaled = true};
+  const double error = std::isfinite(std::ranges::max(plain)) ? std::ranges::max(plain) : *worst;
+  return {error, fmt::format("the output is off by {:.1e}, and {} allows {:.0e}; see token {}", error,
+                             name_of(spec_.precision), bound, tokens_[worst - scaled.begin()])};
 }
 
 }  // namespace ffnbench

@@ -12,8 +12,9 @@
 namespace ffnbench {
 
 struct Verdict {
-  std::optional<double> error;  // the largest relative error of a token; empty if the output holds non-numbers
-  std::string fault;            // empty if the output is right
+  std::optional<double> error{};  // the largest ‖y − ref‖/‖ref‖ of a token; empty if the output holds non-numbers
+  std::string fault{};            // empty if the output is right
+  bool scaled = false;            // some ‖ref‖ was too small to divide by, so `error` is against the terms summed
 };
 
 // The reference outputs for both inputs of a case: every token if that is cheap, else the first, the last and

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "ffn/case.h"
+#include "ffn/device_info.h"
 
 namespace ffnbench {
 
@@ -33,5 +34,9 @@ constexpr std::int64_t token_bytes(const Case& spec) {
 
 // What no implementation can avoid moving in one pass: the weights, x and y.
 constexpr std::int64_t traffic_bytes(const Case& spec) { return weight_bytes(spec) + 2 * token_bytes(spec); }
+
+constexpr std::int64_t amount_against(Limit limit, const Case& spec) {
+  return limit == Limit::memory ? traffic_bytes(spec) : flop_count(spec);
+}
 
 }  // namespace ffnbench

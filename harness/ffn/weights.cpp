@@ -21,6 +21,13 @@ void Weights::copy(std::int64_t first, std::int64_t count, std::byte* stored) co
   }
 }
 
+void Weights::copy_padded(std::int64_t row, std::int64_t first_column, std::int64_t count, void* stored) const {
+  const std::int64_t real = row < rows_ ? std::clamp<std::int64_t>(columns_ - first_column, 0, count) : 0;
+  auto* bytes = static_cast<std::byte*>(stored);
+  copy(row * columns_ + first_column, real, bytes);
+  std::fill(bytes + real * bytes_of(format_), bytes + count * bytes_of(format_), std::byte{0});
+}
+
 void Weights::read(std::int64_t first, std::span<float> values) const {
   alignas(float) std::array<std::byte, kChunk * sizeof(float)> stored;
   for (std::int64_t done = 0; done < std::ssize(values); done += kChunk) {

@@ -28,6 +28,9 @@ class Weights {
   void copy(std::int64_t first, std::int64_t count, std::byte* stored) const;  // in the stored format
   void read(std::int64_t first, std::span<float> values) const;                // the same values, widened
 
+  // Part of one row, in the stored format, as if zeros went on past the last row and the last column.
+  void copy_padded(std::int64_t row, std::int64_t first_column, std::int64_t count, void* stored) const;
+
  private:
   NumberFormat format_;
   std::int64_t rows_;

@@ -24,7 +24,7 @@ void Ceilings::raise(Limit limit, Precision precision, double per_second) {
 std::optional<double> least_time_us(const Case& spec, const Ceilings& ceilings, Limit limit) {
   const std::optional<double> rate = ceilings.rate(limit, spec.precision);
   if (!rate) return std::nullopt;
-  return static_cast<double>(limit == Limit::memory ? traffic_bytes(spec) : flop_count(spec)) / *rate * 1e6;
+  return static_cast<double>(amount_against(limit, spec)) / *rate * 1e6;
 }
 
 void set_floor(Record& record, const Ceilings& ceilings) {

@@ -148,9 +148,14 @@ void for_each_field(Is<Request> auto& request, auto&& field) {
   field("ceiling", request.ceiling);
 }
 
+void for_each_field(Is<MeasuredCeiling> auto& ceiling, auto&& field) {
+  field("per_s", ceiling.per_s);
+  field("busy", ceiling.busy);
+}
+
 void for_each_field(Is<Reply> auto& reply, auto&& field) {
   field("record", reply.record);
-  field("ceiling_per_s", reply.ceiling_per_s);
+  field("ceiling", reply.ceiling);
 }
 
 void for_each_field(Is<Inventory> auto& inventory, auto&& field) {

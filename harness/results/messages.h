@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ffn/device_info.h"
@@ -23,6 +24,9 @@ struct MeasureOptions {
   std::optional<std::string> dump_folder{};
 };
 
+// Starts the warning of a case whose dump could not be written.
+inline constexpr std::string_view kDumpFailed = "the dump failed: ";
+
 struct Request {
   std::string device{};
   Case spec{};
@@ -30,9 +34,14 @@ struct Request {
   std::optional<Limit> ceiling{};  // measure this, for the case's precision and threads, instead of the case
 };
 
+struct MeasuredCeiling {
+  double per_s = 0;   // bytes or FLOPs
+  bool busy = false;  // other processes took a share of the device meanwhile
+};
+
 struct Reply {
   std::optional<Record> record{};
-  std::optional<double> ceiling_per_s{};  // bytes or FLOPs; empty if no probe could run
+  std::optional<MeasuredCeiling> ceiling{};  // empty if no probe could run
 };
 
 }  // namespace ffnbench

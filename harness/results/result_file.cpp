@@ -25,7 +25,8 @@ std::vector<fs::path> files_meant_by(const fs::path& argument) {
     std::vector<fs::path> files;
     for (const fs::path& path : fs::directory_iterator(argument, ignored)) {
       // Hidden files include the "._NAME.json" that macOS adds to archives and shared drives.
-      if (to_lower(path.extension().string()) == ".json" && !path.filename().string().starts_with('.')) {
+      const std::string extension = to_lower(path.extension().string());
+      if ((extension == ".json" || extension == ".jsonl") && !path.filename().string().starts_with('.')) {
         files.push_back(path);
       }
     }
@@ -41,8 +42,12 @@ std::vector<fs::path> files_meant_by(const fs::path& argument) {
     }
     return {json};
   }
-  const fs::path named = argument.string() + ".json";  // NAME, as given to -o
-  return {!fs::exists(argument, ignored) && fs::exists(named, ignored) ? named : argument};
+  const fs::path named =
+      argument.extension() == ".json" ? argument.string() : argument.string() + ".json";  // as -o takes it
+  for (const fs::path& path : {argument, named, fs::path(named.string() + 'l')}) {
+    if (fs::exists(path, ignored)) return {path};
+  }
+  return {argument};
 }
 
 ResultFile load(const fs::path& path) {

@@ -55,38 +55,47 @@ Record DeviceRunner::measure(const Case& planned) {
   return record;
 }
 
-void DeviceRunner::measure_ceiling(const Case& spec, Limit limit) {
-  std::string problem = "too little memory is free";
+void DeviceRunner::measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history) {
   try {
-    if (const auto rate = ask(spec, limit, kCeilingTimeoutSeconds).ceiling_per_s) {
-      device_.ceilings_for(spec.threads).raise(limit, spec.precision, *rate);
-      return;
+    if (const auto ceiling = ask(spec, limit, kCeilingTimeoutSeconds).ceiling) {
+      device_.ceilings_for(spec.threads).raise(limit, spec.precision, ceiling->per_s);
+      history.only_when_busy &= ceiling->busy;
+    } else {
+      history.failure = "too little memory is free";
     }
   } catch (const WorkerFailure& failure) {
-    problem = failure.what();
+    history.failure = failure.what();
   }
-  failed_ceilings_[{spec.threads, limit, spec.precision}] = problem;
 }
 
 bool DeviceRunner::update_ceilings(Record& record) {
   if (!record.latency_us) return false;
   const Case& spec = record.spec;
-  bool changed = false;
+  const std::size_t warnings_before = record.warnings.size();
+  bool measured = false;
   for (const Limit limit : {Limit::memory, Limit::compute}) {
-    const auto least_us = [&] { return least_time_us(spec, device_.ceilings_for(spec.threads), limit); };
-    const bool applies = limit == Limit::compute || spec.cache == Cache::cold;
-    const std::tuple key{spec.threads, limit, spec.precision};
-    for (int tries = 0; tries < kCeilingTries && !failed_ceilings_.contains(key); ++tries) {
-      if (least_us() && (!applies || least_us() <= record.latency_us)) break;
-      measure_ceiling(spec, limit);
-      changed = true;
+    const bool is_compute = limit == Limit::compute;
+    CeilingHistory& history =
+        histories_[{spec.threads, limit, is_compute ? std::optional(spec.precision) : std::nullopt}];
+    const auto ceiling = [&] { return device_.ceilings_for(spec.threads).rate(limit, spec.precision); };
+    const bool applies = is_compute || spec.cache == Cache::cold;
+    const double reached = applies ? static_cast<double>(amount_against(limit, spec)) / *record.latency_us * 1e6 : 0;
+    if (!ceiling() || (reached > ceiling() && reached > history.unreached_per_s)) {
+      for (int tries = 0; tries < kCeilingTries && !history.failure; ++tries) {
+        measure_ceiling(spec, limit, history);
+        measured = true;
+        if (reached <= ceiling() && !history.only_when_busy) break;
+      }
+      if (reached > ceiling()) history.unreached_per_s = reached;
     }
-    if (!least_us()) {
-      record.warnings.push_back(fmt::format("no {} ceiling: {}", name_of(limit), failed_ceilings_[key]));
-      changed = true;
+    if (!ceiling()) {
+      record.warnings.push_back(fmt::format("no {} ceiling: {}", name_of(limit), history.failure.value_or("")));
+    } else if (history.only_when_busy && spec.cache == Cache::cold) {
+      record.warnings.push_back(
+          fmt::format("busy: the {} ceiling was measured beside other processes", name_of(limit)));
     }
   }
-  return changed;
+  return measured || record.warnings.size() > warnings_before;
 }
 
 }  // namespace ffnbench

@@ -19,22 +19,28 @@ class DeviceRunner {
 
   Record measure(const Case& planned);
 
-  // Measures the ceilings that a record is held against, if they are new or it has beaten them. One that
-  // cannot be measured becomes a warning. True if the record or the device may have changed.
+  // Measures the ceilings that a record is held against, if they are new or it has beaten them, and warns of any
+  // that cannot be trusted. True if the record or the device may have changed.
   bool update_ceilings(Record& record);
 
   const MeasuredDevice& device() const { return device_; }
 
  private:
+  // What keeps a ceiling's troubles from costing time again after every case.
+  struct CeilingHistory {
+    std::optional<std::string> failure;
+    bool only_when_busy = true;
+    double unreached_per_s = 0;  // a case's rate that measuring again did not get to
+  };
+
   Reply ask(const Case& spec, std::optional<Limit> ceiling, double timeout_s);
-  void measure_ceiling(const Case& spec, Limit limit);
+  void measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history);
 
   MeasuredDevice device_;
   RunOptions options_;
   RunInfo run_;
   std::optional<WorkerProcess> worker_;
-  // Why a ceiling is missing, so that a probe which fails does so once and not after every case.
-  std::map<std::tuple<std::optional<int>, Limit, Precision>, std::string> failed_ceilings_;
+  std::map<std::tuple<std::optional<int>, Limit, std::optional<Precision>>, CeilingHistory> histories_;
 };
 
 }  // namespace ffnbench

@@ -4,6 +4,8 @@
 
 namespace ffnbench {
 
+inline constexpr int kSignalOffset = 128;  // added to a signal to make an exit code, by shells and by reproc
+
 // Unwinds a run that was asked to stop, so that what it has measured is saved.
 struct Interrupted : std::exception {};
 

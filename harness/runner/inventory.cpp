@@ -1,6 +1,7 @@
 #include "runner/inventory.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 #include "runner/worker_process.h"
 #include "support/input_error.h"
-#include "support/text.h"
 
 namespace ffnbench {
 namespace {
@@ -34,6 +34,13 @@ std::set<std::string> installed_backends() {
   return names;
 }
 
+// People will ask for the usual ones even where they are not installed, and deserve a reason.
+std::set<std::string> known_backends() {
+  std::set<std::string> names = installed_backends();
+  names.insert({"cpu", "cuda", "vulkan"});
+  return names;
+}
+
 std::string backend_of(const DeviceSelector& selector) { return selector.name.substr(0, selector.name.find(':')); }
 
 [[noreturn]] void refuse_absent(const Inventory& inventory, const DeviceSelector& selector) {
@@ -42,14 +49,11 @@ std::string backend_of(const DeviceSelector& selector) { return selector.name.su
     throw InputError(fmt::format("{}: {} is not available: {}; `ffnbench devices` lists what is", selector.origin,
                                  selector.name, reason->second));
   }
-  const std::set<std::string> backends = installed_backends();
-  std::vector<std::string_view> names = {"all"};
-  names.insert(names.end(), backends.begin(), backends.end());
-  for (const DeviceInfo& device : inventory.devices) {
-    if (device.id != device.backend) names.push_back(device.id);
-  }
-  throw InputError(fmt::format("{}: there is no device \"{}\" here; {}", selector.origin, selector.name,
-                               suggest(selector.name, names)));
+  std::vector<std::string_view> ids;
+  ids.reserve(inventory.devices.size());
+  for (const DeviceInfo& device : inventory.devices) ids.push_back(device.id);
+  throw InputError(fmt::format("{}: there is no device \"{}\" here; choose from {}", selector.origin, selector.name,
+                               fmt::join(ids, ", ")));
 }
 
 }  // namespace
@@ -58,11 +62,24 @@ fs::path worker_program(const std::string& backend) {
   return program_folder() / fmt::format("{}{}", kWorkerPrefix, backend);
 }
 
+void check_backend_names(const std::vector<DeviceSelector>& selectors) {
+  const std::set<std::string> known = known_backends();
+  for (const DeviceSelector& selector : selectors) {
+    if (selector.name == "all" || known.contains(backend_of(selector))) continue;
+    throw InputError(fmt::format("{}: unknown device \"{}\"; choose from all, {}, or one that `ffnbench devices` lists",
+                                 selector.origin, selector.name, fmt::join(known, ", ")));
+  }
+}
+
 Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
+  check_backend_names(selectors);
   const std::set<std::string> installed = installed_backends();
   Inventory inventory;
-  for (const char* expected : {"cpu", "cuda", "vulkan"}) {  // people will ask for these, and deserve a reason
-    if (!installed.contains(expected)) inventory.unavailable[expected] = "this build has no such backend";
+  for (const std::string& backend : known_backends()) {
+    if (installed.contains(backend)) continue;
+    inventory.unavailable[backend] =
+        fmt::format("no {}{} lies beside this program; scripts/run.sh builds only what the machine has a driver for",
+                    kWorkerPrefix, backend);
   }
   for (const std::string& backend : installed) {
     const auto means_it = [&](const DeviceSelector& selector) {
@@ -83,9 +100,7 @@ Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
 std::vector<DeviceInfo> select_devices(const Inventory& inventory, const DeviceSelector& selector) {
   const bool all = selector.name == "all";
   std::vector<DeviceInfo> devices = inventory.devices;
-  std::erase_if(devices, [&](const DeviceInfo& device) {
-    return !all && selector.name != device.id && selector.name != device.backend;
-  });
+  std::erase_if(devices, [&](const DeviceInfo& device) { return !selector.matches(device.id, device.backend); });
   if (all || !std::ranges::all_of(devices, &DeviceInfo::software)) {
     std::erase_if(devices, [](const DeviceInfo& device) { return device.software; });
   }

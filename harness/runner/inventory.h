@@ -12,6 +12,9 @@ namespace ffnbench {
 // A backend is any program named ffnbench-BACKEND that lies beside this one.
 std::filesystem::path worker_program(const std::string& backend);
 
+// Throws InputError for a backend that no machine has. Starts nothing.
+void check_backend_names(const std::vector<DeviceSelector>& selectors);
+
 // Starts, one at a time, the workers that the selectors could mean, and asks each what it has.
 Inventory take_inventory(const std::vector<DeviceSelector>& selectors);
 

@@ -23,9 +23,19 @@ constexpr double kStartSeconds = 60;
 constexpr reproc::milliseconds kPollInterval{100};
 constexpr std::size_t kStderrTailBytes = 1000;
 
-// Less what would change how a case is timed or threaded without the record showing it.
+// Less what would change a case's timing, threads or arithmetic without the record showing it.
 std::map<std::string, std::string> worker_environment() {
-  constexpr std::array kHidden = {"BENCHMARK_", "OMP_", "GOMP_", "KMP_"};
+  constexpr std::array kHidden = {"BENCHMARK_",
+                                  "OMP_",
+                                  "GOMP_",
+                                  "KMP_",
+                                  "HWLOC_",
+                                  "ONEDNN_VERBOSE",
+                                  "DNNL_VERBOSE",
+                                  "NVIDIA_TF32_OVERRIDE",
+                                  "CUBLAS_",
+                                  "CUBLASLT_",
+                                  "CUDA_LAUNCH_BLOCKING"};
   std::map<std::string, std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
@@ -104,7 +114,6 @@ bool WorkerProcess::read_some(reproc::stream stream, std::string& into) {
 
 void WorkerProcess::fail_as_dead() {
   if (interrupting_signal() != 0) throw Interrupted();  // a job scheduler signals every process at once
-  constexpr int kSignalOffset = 128;                    // how reproc reports a death by signal
   const auto [code, error] = process_.wait(reproc::milliseconds(5000));
   while (!error && stderr_open_ && process_.poll(reproc::event::err, reproc::milliseconds(0)).first != 0) {
     stderr_open_ = read_some(reproc::stream::err, stderr_tail_);

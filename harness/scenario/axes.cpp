@@ -66,6 +66,7 @@ auto parse_list(const Settings& settings, std::string_view key, Parse parse_item
   std::set<typename Values::value_type> seen;
   std::int64_t count = 0;
   const std::string text = to_lower(setting->text);
+  if (trim(text).empty()) setting->refuse("the value is empty; give one, or leave the option out");
   for (const std::string_view item : split(text, ',')) {
     if (item.empty()) {
       setting->refuse(
@@ -138,9 +139,7 @@ bool admits(const Axes& axes, const Case& spec, std::string_view device, std::st
   const auto is_width = [&](const Width& width) {
     return hidden_width(axes, width, spec.d, spec.block.gated) == spec.hidden;
   };
-  const auto is_device = [&](const DeviceSelector& selector) {
-    return selector.name == "all" || selector.name == device || selector.name == backend;
-  };
+  const auto is_device = [&](const DeviceSelector& selector) { return selector.matches(device, backend); };
   return has(axes.d, spec.d) && any(axes.hidden, is_width) && has(axes.batch, spec.batch) &&
          has(axes.block, spec.block) && has(axes.bias, spec.bias) && has(axes.precision, spec.precision) &&
          any(axes.device, is_device) && has(axes.kernel, spec.kernel) && has(axes.cache, spec.cache) &&

@@ -15,6 +15,10 @@ namespace ffnbench {
 struct DeviceSelector {
   std::string name;
   std::string origin;
+
+  bool matches(std::string_view device, std::string_view backend) const {
+    return name == "all" || name == device || name == backend;
+  }
 };
 
 // The values given for each axis, in their order and without repeats. An axis that was not given is empty.

@@ -30,6 +30,9 @@ std::int64_t parse_size(std::string_view text, const Setting& where) {
 
 std::vector<std::int64_t> parse_range(std::string_view text, const Setting& where) {
   const std::size_t dots = text.find("..");
+  if (const std::size_t dash = text.find_first_of("-:"); dash != std::string_view::npos && dash > 0) {
+    where.refuse(fmt::format("cannot read \"{}\"; a range is written as in 1..8", text));
+  }
   if (dots == std::string_view::npos) return {parse_size(text, where)};
 
   const std::size_t sign = text.find_first_of("*+", dots);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <set>
 
@@ -69,7 +70,7 @@ void add_sweep(Plan& plan, const Axes& axes) {
   for (const std::int64_t d : axes.d) {
     for (const std::optional<Width>& width : widths) {
       const BudgetPair hidden{hidden_width(axes, width, d, false), hidden_width(axes, width, d, true)};
-      if (axes.match_budget) plan.pairs.push_back(hidden);
+      if (axes.match_budget && std::ranges::any_of(axes.block, &BlockType::gated)) plan.pairs.push_back(hidden);
       for (const std::int64_t batch : axes.batch) {
         for (const BlockType& block : axes.block) {
           cases.push_back({d, block.gated ? hidden.gated : hidden.plain, batch, block, !block.gated});
@@ -92,6 +93,9 @@ RunOptions parse_run_options(const Settings& settings) {
     const Setting* setting = settings.find(key);
     if (setting == nullptr) return std::nullopt;
     if (setting->text.empty()) setting->refuse("the path is empty; give one, or leave the option out");
+    const char* home = std::getenv("HOME");  // no shell has seen a path in a scenario, or after `--output=`
+    if (home != nullptr && (setting->text + '/').starts_with("~/"))
+      return home + (setting->text == "~" ? "/" : setting->text.substr(1));
     return setting->text;
   };
   RunOptions options;
@@ -114,6 +118,12 @@ RunOptions parse_run_options(const Settings& settings) {
 std::string describe(const BudgetPair& pair) {
   const double excess = 1.5 * static_cast<double>(pair.gated) / static_cast<double>(pair.plain) - 1;
   return fmt::format("plain {} = gated {}, {:+.1f}%", pair.plain, pair.gated, excess * 100);
+}
+
+std::vector<DeviceSelector> Plan::devices() const {
+  std::vector<DeviceSelector> all;
+  for (const Sweep& sweep : sweeps) all.insert(all.end(), sweep.devices.begin(), sweep.devices.end());
+  return all;
 }
 
 std::vector<Case> Plan::cases() const {

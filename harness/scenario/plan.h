@@ -42,6 +42,7 @@ struct Plan {
   std::vector<BudgetPair> pairs;
   RunOptions options;
 
+  std::vector<DeviceSelector> devices() const;
   std::vector<Case> cases() const;  // of all sweeps, in order and without repeats
 };
 

@@ -22,7 +22,9 @@ Setting place(std::string_view source, std::size_t line) { return {"", fmt::form
 std::string scalar_text(const toml::node& node, const Setting& where, std::string_view key) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* integer = node.as_integer()) return fmt::to_string(integer->get());
-  if (const auto* real = node.as_floating_point()) return fmt::to_string(real->get());
+  // `hidden = 4.0` more likely means 4d than four, so it keeps its point and is refused.
+  if (const auto* real = node.as_floating_point())
+    return key == "hidden" ? fmt::format("{:#}", real->get()) : fmt::to_string(real->get());
   if (const auto* boolean = node.as_boolean()) return boolean->get() ? "yes" : "no";
   where.refuse(fmt::format("\"{}\" takes numbers or quoted text, as on the command line", key));
 }
@@ -113,6 +115,10 @@ Scenario load_scenario(const std::string& name_or_path) {
   }
   std::error_code ignored;
   if (!std::filesystem::exists(name_or_path, ignored)) {
+    if (name_or_path.find_first_not_of("0123456789") == std::string::npos) {
+      throw InputError(
+          fmt::format("unexpected \"{}\"; the values of a list are joined by commas, as in 1,8", name_or_path));
+    }
     throw InputError(fmt::format("\"{}\" is neither a file nor a built-in scenario; {}", name_or_path,
                                  suggest(name_or_path, names)));
   }

@@ -37,6 +37,10 @@ Width parse_decimal(std::string_view text, const Setting& where) {
 
 std::vector<Width> parse_widths(std::string_view text, const Setting& where) {
   if (text.find('d') == std::string_view::npos) {
+    if (text.find("..") == std::string_view::npos && text.find_first_of("./x*") != std::string_view::npos) {
+      where.refuse(
+          fmt::format("\"{}\" is not a whole number; a multiple of d is written as in 4d, 3.5d or 8/3d", text));
+    }
     std::vector<Width> widths;
     for (const std::int64_t value : parse_range(text, where)) widths.push_back({value});
     return widths;

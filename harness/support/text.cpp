@@ -63,10 +63,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string suggest(std::string_view word, const std::vector<std::string_view>& choices) {
   const auto distance = [&](std::string_view choice) { return edit_distance(word, choice); };
-  const auto nearest = std::ranges::min_element(choices, {}, distance);
-  if (nearest != choices.end() && distance(*nearest) <= std::min<std::size_t>(word.size() / 2, 3)) {
-    return fmt::format("did you mean \"{}\"?", *nearest);
+  const std::size_t letters = word.size() - std::min(word.find_first_not_of('-'), word.size());
+  auto meant = std::ranges::min_element(choices, {}, distance);
+  if (meant != choices.end() && distance(*meant) > letters / 3) {  // too far for a slip; perhaps "batch_size"
+    meant = std::ranges::find_if(
+        choices, [&](std::string_view choice) { return choice.size() > 4 && word.starts_with(choice); });
   }
+  if (meant != choices.end()) return fmt::format("did you mean \"{}\"?", *meant);
   return fmt::format("choose from {}", fmt::join(choices, ", "));
 }
 

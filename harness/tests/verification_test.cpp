@@ -81,7 +81,16 @@ RC_GTEST_PROP(Verification, ErrorIsTheWorstRelativeNormOfAToken, ()) {
   const Verdict verdict = key.check(y, 0);
   RC_ASSERT(verdict.fault.empty() == (excess < 1e-5));
   RC_ASSERT(verdict.error < excess * 1.1);
-  RC_ASSERT(verdict.error > excess * (verdict.fault.empty() ? 0.9 : 0.4));
+  RC_ASSERT(verdict.error > excess * 0.9);
+}
+
+TEST(Verification, SaysWhenTheErrorIsNotRelativeToTheOutput) {
+  const auto is_scaled = [](const Case& spec) {
+    const std::vector<std::string> warnings = measure_with(Fault::none, spec).warnings;
+    return std::ranges::any_of(warnings, [](const std::string& warning) { return warning.starts_with("error is"); });
+  };
+  EXPECT_TRUE(is_scaled({1, 16, 500, {}, false, Precision::bf16}));
+  EXPECT_FALSE(is_scaled({64, 192, 4, {}, false, Precision::bf16}));
 }
 
 TEST(Verification, SamplesALargeCaseAndSeesAnyUnwrittenElement) {

@@ -101,8 +101,9 @@ TEST(Tuning, SaysWhyNoCandidateWorks) {
 
 TEST(Ceilings, AreTheBestProbe) {
   FakeDevice device;
-  EXPECT_NEAR(measure_ceiling(device, kCase, Limit::memory).value_or(0), 1e12, 1);
-  EXPECT_NEAR(measure_ceiling(device, kCase, Limit::compute).value_or(0), fake::kFlopsPerSecond, 10);
+  EXPECT_NEAR(measure_ceiling(device, kCase, Limit::memory).value_or(MeasuredCeiling()).per_s, 1e12, 1);
+  EXPECT_NEAR(measure_ceiling(device, kCase, Limit::compute).value_or(MeasuredCeiling()).per_s, fake::kFlopsPerSecond,
+              10);
 }
 
 TEST(MemoryPlan, CopiesOverflowTheCaches) {
@@ -114,6 +115,18 @@ TEST(MemoryPlan, CopiesOverflowTheCaches) {
   EXPECT_EQ(copies(32 * kMiB), 22);
   EXPECT_EQ(copies(384 * kMiB), 128);
   EXPECT_EQ(copies(std::nullopt), 43);
+}
+
+TEST(MemoryPlan, HoldsACardToItsOwnMemory) {
+  const Case spec{4096, 4096, 1};  // 192 MiB
+  const auto plan = [&](std::int64_t card_mib, std::int64_t host_mib) {
+    return plan_memory(spec, {.bytes_per_copy = weight_bytes(spec), .own_free_bytes = card_mib * kMiB},
+                       host_mib * kMiB);
+  };
+  EXPECT_EQ(plan(1000, 10).weight_copies, 3);
+  EXPECT_EQ(plan(500, 10).weight_copies, 2);
+  EXPECT_TRUE(has(refusal<OutOfMemory>([&] { plan(200, 9000); }), "the device's memory"));
+  EXPECT_TRUE(has(refusal<OutOfMemory>([&] { plan(1000, 0); }), "the host's memory"));
 }
 
 TEST(MemoryPlan, SaysWhenWeightsCannotBeCold) {

@@ -5,8 +5,13 @@
 namespace ffnbench {
 
 void CheckedBlock::choose(const Choice& choice) {
-  error_ = 0;
+  worst_ = {};
   block_->choose(choice);
+}
+
+double CheckedBlock::warm_up(const WarmUp& need) {
+  block_->poison();
+  return checked({stopwatch_.warm_up(need)}).front().device_us * 1e-6;
 }
 
 std::vector<Sample> CheckedBlock::sample(double seconds, int count) {
@@ -22,7 +27,8 @@ std::vector<Sample> CheckedBlock::single_calls(int count) {
 std::vector<Sample> CheckedBlock::checked(std::vector<Sample> samples) {
   const Verdict verdict = key_->check(block_->read(), last_input());
   if (!verdict.fault.empty()) throw WrongOutput(verdict);
-  error_ = std::max(error_, verdict.error.value_or(0));
+  worst_.error = std::max(worst_.error, verdict.error);
+  worst_.scaled |= verdict.scaled;
   return samples;
 }
 

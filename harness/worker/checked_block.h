@@ -23,10 +23,11 @@ class CheckedBlock {
   CheckedBlock(Block& block, const AnswerKey& key) : block_(&block), key_(&key), stopwatch_(block) {}
 
   void choose(const Choice& choice);
+  double warm_up(const WarmUp& need);  // returns the seconds that a pass takes
   std::vector<Sample> sample(double seconds, int count);
   std::vector<Sample> single_calls(int count);
 
-  double error() const { return error_; }  // the largest since `choose`
+  const Verdict& worst() const { return worst_; }  // since `choose`
   int last_input() const { return stopwatch_.last_input(); }
 
  private:
@@ -35,7 +36,7 @@ class CheckedBlock {
   Block* block_;
   const AnswerKey* key_;
   Stopwatch stopwatch_;
-  double error_ = 0;
+  Verdict worst_;
 };
 
 }  // namespace ffnbench

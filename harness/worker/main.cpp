@@ -20,7 +20,7 @@ namespace {
 
 Reply answer(const Request& request, Device& device) {
   if (!request.ceiling) return {.record = measure_case(device, request.spec, request.options)};
-  return {.ceiling_per_s = measure_ceiling(device, request.spec, *request.ceiling)};
+  return {.ceiling = measure_ceiling(device, request.spec, *request.ceiling)};
 }
 
 void serve() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <system_error>
 
 #include "support/host_limits.h"
 #include "worker/checked_block.h"
@@ -27,9 +28,10 @@ void set_footprint(Record& record, const BlockInfo& info) {
   record.workspace_bytes = info.workspace_bytes + info.weight_bytes - record.weight_bytes;
 }
 
-void time_block(Record& record, CheckedBlock& block, Device& device, double warm_up_s, double time_s) {
-  block.single_calls(1);  // a lone pass on poisoned buffers shows a missing barrier that a chain of them can hide
-  const double pass_s = block.sample(warm_up_s, 1).front().device_us * 1e-6;
+void time_block(Record& record, CheckedBlock& block, Device& device, const WarmUp& warm_up, double time_s) {
+  // A lone pass on poisoned buffers shows a missing barrier that a chain of them can hide.
+  for (int input = 0; input < kInputCount; ++input) block.single_calls(1);
+  const double pass_s = block.warm_up(warm_up);
 
   const std::unique_ptr<Monitor> monitor = device.monitor(record.spec);
   const double count = std::clamp(std::ceil(time_s / pass_s), kMinSamples, kMaxSamples);
@@ -40,7 +42,10 @@ void time_block(Record& record, CheckedBlock& block, Device& device, double warm
   const bool samples_are_calls = samples.front().passes == 1;
   const std::vector<Sample> calls = samples_are_calls ? samples : block.single_calls(static_cast<int>(call_count));
 
-  record.error = block.error();
+  record.error = block.worst().error;
+  if (block.worst().scaled) {
+    record.warnings.emplace_back("error is relative to the terms summed: a token's output is too small to divide by");
+  }
   set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
 }
 
@@ -54,19 +59,24 @@ void measure(Record& record, Device& device, const MeasureOptions& options) {
 #endif
 
   const Operands operands = make_operands(spec, options.seed);
-  const AnswerKey key(spec, operands, options.seed);
   const std::unique_ptr<Block> block = device.build(spec, operands, plan.weight_copies);
+  const AnswerKey key(spec, operands, options.seed);
   CheckedBlock checked(*block, key);
   try {
-    tune(checked, offer.knobs, options.time_s, record.warnings);
-    time_block(record, checked, device, offer.warm_up_seconds, options.time_s);
+    tune(checked, offer, options.time_s, record.warnings);
+    set_footprint(record, block->info());
+    time_block(record, checked, device, offer.warm_up, options.time_s);
   } catch (const WrongOutput& wrong) {
     record.status = Status::wrong;
     record.message = wrong.what();
     record.error = wrong.error;
   }
-  set_footprint(record, block->info());
-  if (options.dump_folder) dump_case(*options.dump_folder, operands, checked.last_input(), block->read());
+  if (!options.dump_folder) return;
+  try {
+    dump_case(*options.dump_folder, operands, checked.last_input(), block->read());
+  } catch (const std::system_error& error) {  // no reason to lose the measurement
+    record.warnings.push_back(std::string(kDumpFailed) + error.what());
+  }
 }
 
 }  // namespace

@@ -17,8 +17,12 @@ constexpr std::int64_t kUsablePercent = 80;
 
 std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<double>(bytes)); }
 
-std::int64_t fixed_bytes(const Case& spec, const Offer& offer) {
-  return offer.other_bytes + (kInputCount + 1) * token_bytes(spec) + AnswerKey::bytes_needed(spec);
+// How many `each` fit in the usable part of some memory, beside `fixed`. Throws OutOfMemory if none does.
+std::int64_t count_that_fits(std::int64_t each, std::int64_t fixed, std::int64_t free, std::string_view memory) {
+  const std::int64_t count = (usable_bytes(free) - fixed) / each;
+  if (count >= 1) return count;
+  throw OutOfMemory(fmt::format("needs {} of {}, and may take {}% of the {} that is free", size_text(fixed + each),
+                                memory, kUsablePercent, size_text(free)));
 }
 
 std::int64_t copies_wanted(const Case& spec, const Offer& offer) {
@@ -37,13 +41,13 @@ std::int64_t cold_bytes(std::optional<std::int64_t> cache_bytes) {
 
 std::int64_t usable_bytes(std::int64_t free_bytes) { return free_bytes / 100 * kUsablePercent; }
 
-MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t free_bytes) {
-  const std::int64_t affordable = (usable_bytes(free_bytes) - fixed_bytes(spec, offer)) / offer.bytes_per_copy;
-  if (affordable < 1) {
-    throw OutOfMemory(fmt::format("needs {}, and may take {}% of the {} that is free",
-                                  size_text(fixed_bytes(spec, offer) + offer.bytes_per_copy), kUsablePercent,
-                                  size_text(free_bytes)));
-  }
+MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t host_free_bytes) {
+  const std::int64_t checking_bytes = (kInputCount + 1) * token_bytes(spec) + AnswerKey::bytes_needed(spec);
+  const std::int64_t affordable =
+      offer.own_free_bytes
+          ? count_that_fits(offer.bytes_per_copy, offer.other_bytes, *offer.own_free_bytes, "the device's memory")
+          : count_that_fits(offer.bytes_per_copy, offer.other_bytes + checking_bytes, host_free_bytes, "memory");
+  count_that_fits(checking_bytes, 0, host_free_bytes, "the host's memory");
   const std::int64_t wanted = copies_wanted(spec, offer);
   const std::int64_t copies = std::min(wanted, affordable);
   const std::int64_t total = copies * weight_bytes(spec);

@@ -26,6 +26,6 @@ struct MemoryPlan {
 };
 
 // Throws OutOfMemory, before anything is allocated, if not even one copy fits.
-MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t free_bytes);
+MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t host_free_bytes);
 
 }  // namespace ffnbench

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <exception>
 #include <stdexcept>
 
@@ -9,6 +10,14 @@ namespace ffnbench {
 namespace {
 
 constexpr const char* kWallSeconds = "wall_seconds";
+
+// A worker drives one device, so one record of its pauses serves all work.
+struct {
+  std::chrono::steady_clock::time_point last_work;
+  bool rested = true;
+
+  void look() { rested |= std::chrono::steady_clock::now() - last_work > std::chrono::seconds(1); }
+} pauses;
 
 class SampleCollector : public benchmark::BenchmarkReporter {
  public:
@@ -27,6 +36,13 @@ class SampleCollector : public benchmark::BenchmarkReporter {
 };
 
 }  // namespace
+
+Sample Stopwatch::warm_up(const WarmUp& need) {
+  pauses.look();
+  const Sample result = sample(pauses.rested ? need.seconds_after_pause : need.seconds, 1).front();
+  pauses.rested = false;
+  return result;
+}
 
 std::vector<Sample> Stopwatch::sample(double seconds, int count) { return benchmark(seconds, count); }
 
@@ -58,7 +74,9 @@ std::vector<Sample> Stopwatch::benchmark(std::optional<double> seconds, int coun
     registered->Iterations(1);
   }
   SampleCollector collector;
+  pauses.look();
   benchmark::RunSpecifiedBenchmarks(&collector, "all");
+  pauses.last_work = std::chrono::steady_clock::now();
   if (failure) std::rethrow_exception(failure);
   if (std::ssize(collector.samples) != count) throw std::runtime_error("Google Benchmark left samples out");
   return collector.samples;

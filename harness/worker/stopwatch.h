@@ -19,6 +19,9 @@ class Stopwatch {
  public:
   explicit Stopwatch(Work& work) : work_(&work) {}
 
+  // Longer if the device has rested since it was last warmed up, by this stopwatch or any other.
+  Sample warm_up(const WarmUp& need);
+
   // Each sample is as many back-to-back passes as take at least `seconds`.
   std::vector<Sample> sample(double seconds, int count);
 

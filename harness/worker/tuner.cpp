@@ -38,7 +38,8 @@ double time_briefly(CheckedBlock& block, double time_s) {
 
 }  // namespace
 
-void tune(CheckedBlock& block, const std::vector<Knob>& knobs, double time_s, std::vector<std::string>& warnings) {
+void tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<std::string>& warnings) {
+  const std::vector<Knob>& knobs = offer.knobs;
   Choice best(knobs.size());
   if (std::ranges::all_of(knobs, [](const Knob& knob) { return knob.options.size() == 1; })) {
     block.choose(best);
@@ -47,11 +48,13 @@ void tune(CheckedBlock& block, const std::vector<Knob>& knobs, double time_s, st
 
   std::exception_ptr failure;
   std::vector<Choice> tried;
+  std::optional<double> best_us;
   const auto attempt = [&](const Choice& choice) -> std::optional<double> {
     if (std::ranges::count(tried, choice) > 0) return std::nullopt;
     tried.push_back(choice);
     try {
       block.choose(choice);
+      if (!best_us) block.warm_up(offer.warm_up);  // or the first candidate would lose to a cold clock
       return time_briefly(block, time_s);
     } catch (const WrongOutput& wrong) {
       warnings.push_back(fmt::format("dropped a wrong candidate ({}): {}", describe(knobs, choice), wrong.what()));
@@ -63,7 +66,6 @@ void tune(CheckedBlock& block, const std::vector<Knob>& knobs, double time_s, st
   };
 
   // One knob at a time needs a correct block to start from, and the first options need not be one.
-  std::optional<double> best_us;
   while (!(best_us = attempt(best))) {
     if (!advance(knobs, best)) std::rethrow_exception(failure);
   }

@@ -96,6 +96,7 @@ def test_the_environment_does_not_change_what_runs(cpu):
     (result,) = cpu.results(f"{SMALL} --batch 64 --kernel library", env=env)
     for field in ("threads", "implementation", "arithmetic", "error"):
         assert result[field] == plain[field]
+    assert not any("OpenMP" in warning for warning in result["warnings"])
     assert cpu.files() == ["out.csv", "out.json"]
 
 
@@ -121,6 +122,12 @@ def test_threads_fit_the_affinity(cpu):
     one, two = cpu.results(f"{SMALL} --batch 1 --threads 1,2", preexec_fn=one_cpu)
     assert (one["case"], one["status"]) == (default["case"] + "/t1", "ok")
     assert two["status"] == "unsupported"
+
+
+def test_a_default_and_an_equal_chosen_thread_count_are_not_shown_as_one_run(cpu):
+    (default,) = cpu.results(f"{SMALL} --batch 1")
+    cpu("run", *f"{SMALL} --batch 1 --time 0.005 --threads {default['threads']} -o chosen".split())
+    assert "B has no measured case in common with A" in cpu("show", "out", "chosen").stdout
 
 
 def test_facts_about_the_device_are_no_failures(cpu):

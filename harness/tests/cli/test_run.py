@@ -6,6 +6,7 @@ import os
 import pty
 import resource
 import signal
+import termios
 import time
 from pathlib import Path
 
@@ -100,6 +101,18 @@ def test_results_are_replaced_only_when_asked(fake, name):
     assert fake.load("a/v1.5")["run"]["seed"] == 2
 
 
+def test_a_tilde_is_the_home_folder(fake):
+    fake("run", *TINY.split(), "--output=~/out", env={"HOME": str(fake.folder / "home")})
+    assert fake.files() == ["home", "home/out.csv", "home/out.json"]
+
+
+def test_a_missing_dump_fails_the_run_and_keeps_the_result(fake):
+    (fake.folder / "dump/y.npy").mkdir(parents=True)
+    (result,) = fake.results(f"{TINY} --batch 1 --dump dump", code=1)
+    assert result["status"] == "ok"
+    assert "the dump failed" in result["warnings"][0]
+
+
 def test_default_names_never_collide(fake):
     for _ in range(3):
         fake("run", *TINY.split())
@@ -114,6 +127,9 @@ def test_default_names_never_collide(fake):
         ("run --batch 1, 8", "--batch: a value is missing"),
         ("run --bacth 1", 'did you mean "--batch"?'),
         ("run --d", "--d"),
+        ("run --label --overwrite", "--label: its value is missing"),
+        ("plan --d 64 128", "joined by commas"),
+        ("plan --device gpu", 'unknown device "gpu"'),
         ("rnu", 'did you mean "run"?'),
         ("--d 64", "ffnbench run --d"),
         ("run quik", 'did you mean "quick"?'),
@@ -151,6 +167,16 @@ def test_a_terminal_gets_a_bar(fake):
     assert "\r[" in shown
     assert "2/3  about" in shown
     assert shown.count("\n") == 1  # the line that names the files
+
+
+def test_a_narrow_terminal_loses_columns_and_not_rows(fake):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 50))
+    fake("run", *TINY.split(), "--block", "gelu,swiglu", stdout=theirs)
+    table = os.read(ours, 65536).decode().split("\r\n\r\n")[1].splitlines()
+    assert len(table) == 5
+    assert "latency" in table[0]
+    assert max(map(len, table)) <= 50
 
 
 def test_plan_needs_no_device(fake):

@@ -153,8 +153,7 @@ DeviceInfo FakeDevice::info() const {
 Offer FakeDevice::offer(const Case& spec) const {
   if (spec.kernel == Kernel::library) throw Unsupported("the fake device has no library");
   return {.knobs = {{"kernel", std::vector<std::string>(script_.candidates(spec).size(), "fake")}},
-          .bytes_per_copy = weight_bytes(spec),
-          .warm_up_seconds = 0.01};
+          .bytes_per_copy = weight_bytes(spec)};
 }
 
 std::unique_ptr<Block> FakeDevice::build(const Case& spec, const Operands& operands, std::int64_t weight_copies) {
