@@ -20,6 +20,7 @@ function(add_backend name)
   if(TESTS_ENABLED)
     add_unit_tests(conformance_${name} SOURCES ${PROJECT_SOURCE_DIR}/backends/tests/conformance_test.cpp
                    LIBRARIES backend_${name} worker)
+    set_tests_properties(conformance_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no device to test: ")
   endif()
 endfunction()
 

@@ -5,12 +5,12 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 exclusively build all # clang-tidy reads the compile commands
-exclusively ensure_environment lint "$root/scripts/lint-environment.yml"
+exclusively ensure_environment lint "$root/scripts/environments/lint.yml"
 PATH=$toolchain/lint/bin:$PATH
 cd "$root"
 
 files() { git ls-files -z --cached --others --exclude-standard "$@"; }
-formatted=('*.cpp' '*.h')
+formatted=('*.cpp' '*.h' '*.cu' '*.cuh')
 
 if [[ ${1-} == --fix ]]; then
   files "${formatted[@]}" | xargs -0 clang-format -i

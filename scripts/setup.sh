@@ -2,7 +2,7 @@
 # Sourced by the other scripts: creates environments inside the checkout, and builds with them. It prints only to
 # stderr, so that stdout stays the program's.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 toolchain=$root/.toolchain
 micromamba_url=${FFNBENCH_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0}
 
@@ -84,14 +84,48 @@ compiler_jobs() {
   echo $((jobs > 1 ? jobs : 1))
 }
 
+has_library() { [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) == *"$1 "* ]]; }
+has_nvidia_driver() { has_library libcuda.so.1 || [[ -e /proc/driver/nvidia/version ]]; }
+
+# Prints the machine's own nvcc, if it has cuBLAS beside it and takes our compiler, as 12.8 and later do.
+installed_nvcc() {
+  local nvcc
+  for nvcc in "${CUDACXX-}" "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
+    [[ -x $nvcc && -e $(dirname "$(readlink -f "$nvcc")")/../include/cublasLt.h ]] || continue
+    [[ $("$nvcc" --version) =~ release\ ([0-9]+)\.([0-9]+) ]] || continue
+    ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 1208)) && echo "$nvcc" && return
+  done
+  return 1
+}
+
+# prepare_cuda SCOPE adds to `options`. Once the backend has been built it stays, so that run.sh does not leave a
+# stale worker behind after test.sh.
+prepare_cuda() {
+  local nvcc
+  nvcc=$(installed_nvcc) || true
+  if ! has_nvidia_driver && [[ -z $nvcc || ($1 != all && ! -e $root/build/bin/ffnbench-cuda) ]]; then
+    options+=(-DFFNBENCH_CUDA=OFF)
+    return
+  fi
+  if [[ -z $nvcc ]]; then
+    ensure_environment cuda "$root/scripts/environments/cuda.yml"
+    nvcc=$toolchain/cuda/bin/nvcc
+  fi
+  ensure_environment cutlass "$root/scripts/environments/cutlass.yml"
+  options+=("-DCMAKE_CUDA_COMPILER=$nvcc" "-DCUTLASS_INCLUDE_DIR=$toolchain/cutlass/include")
+}
+
 configure() {
-  local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts
-  [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json ]] && return
-  say "building; the first time takes a minute or two"
-  "$cmake" -S "$root" --preset scripts --fresh --log-level=STATUS >"$toolchain/configure.log" 2>&1 ||
+  local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts options=()
+  prepare_cuda "$1"
+  [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "${options[*]}" ]] &&
+    return
+  say "building; the first time takes a few minutes"
+  "$cmake" -S "$root" --preset scripts --fresh "${options[@]}" >"$toolchain/configure.log" 2>&1 ||
     { cat "$toolchain/configure.log" >&2; fail "CMake could not configure the build"; }
-  sed -n 's/^-- \(Backend\|Tests\)/ffnbench: \1/p' "$toolchain/configure.log" >&2
-  touch "$stamp"
+  sed -n -e 's/FFNBENCH_[A-Z]* is off/this machine has no driver for it/' -e 's/^-- \(Backend\|Tests\)/ffnbench: \1/p' \
+    "$toolchain/configure.log" >&2
+  echo "${options[*]}" >"$stamp"
 }
 
 # Runs a command while no other script changes this checkout's environments or build.
@@ -104,11 +138,12 @@ exclusively() {
   ) 9>"$toolchain/lock"
 }
 
-# build TARGET. Shows progress on a terminal, and otherwise speaks only of errors.
+# build SCOPE: `programs` that this machine can run, or `all` that compiles here, with the tests.
+# Shows progress on a terminal, and otherwise speaks only of errors.
 build() {
   local quiet=(--quiet)
   ensure_environment build "$root/environment.yml"
-  configure
+  configure "$1"
   [[ -t 2 && ! -x $root/build/bin/ffnbench ]] && quiet=()
   "$toolchain/build/bin/ninja" -C "$root/build" -j "$(compiler_jobs)" "${quiet[@]}" "$1" >&2 || fail "the build failed"
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLS = "bash chmod curl dirname flock mkdir mv rm sha256sum uname wget"
+TOOLS = "bash chmod curl dirname flock mkdir mv readlink rm sha256sum uname wget"
 
 # Stands in for a package manager: notes how it was called, and makes the folder.
 MANAGER = """#!/bin/bash
@@ -110,6 +110,36 @@ def test_a_failed_install_is_tried_again(machine):
     machine.install("conda")
     assert machine.set_up().returncode == 0
     assert len(machine.calls()) == 2
+
+
+NVCC = '#!/bin/bash\necho "Cuda compilation tools, release {0}, V{0}.1"\n'
+
+
+@pytest.mark.parametrize(
+    ("scope", "driver", "toolkit", "compiler"),
+    [
+        ("programs", False, "13.0", None),
+        ("all", False, None, None),
+        ("all", False, "13.0", "own/bin/nvcc"),
+        ("programs", True, "12.8", "own/bin/nvcc"),
+        ("programs", True, "12.4", ".toolchain/cuda/bin/nvcc"),
+        ("programs", True, None, ".toolchain/cuda/bin/nvcc"),
+    ],
+)
+def test_the_cuda_toolkit_is_found_or_installed_only_when_needed(machine, scope, driver, toolkit, compiler):
+    machine.install("micromamba")
+    own = machine.checkout / "own"
+    if toolkit:
+        (own / "include").mkdir(parents=True)
+        (own / "include/cublasLt.h").touch()
+        (own / "bin").mkdir()
+        machine.install(own / "bin/nvcc", NVCC.format(toolkit))
+    done = machine.bash(
+        f"source scripts/setup.sh; has_nvidia_driver() {{ {str(driver).lower()}; }}; CUDA_HOME=$root/own; "
+        f"options=(); prepare_cuda {scope}; echo ${{options[0]}}"
+    )
+    expected = f"-DCMAKE_CUDA_COMPILER={machine.checkout / compiler}" if compiler else "-DFFNBENCH_CUDA=OFF"
+    assert done.stdout.strip() == expected
 
 
 def test_other_systems_are_told_before_any_download(machine):

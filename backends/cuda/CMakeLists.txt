@@ -1,0 +1,45 @@
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  return_without_backend("no CUDA compiler was found")
+endif()
+find_path(CUTLASS_INCLUDE_DIR cutlass/gemm/collective/collective_builder.hpp)
+if(NOT CUTLASS_INCLUDE_DIR)
+  return_without_backend("CUTLASS's headers were not found")
+endif()
+
+# Machine code for each generation (8.0 also runs on 8.6 and 8.9), and PTX for cards yet to come.
+set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real)
+set(CMAKE_CUDA_STANDARD 20)
+enable_language(CUDA)
+find_package(CUDAToolkit 12.8 QUIET)
+if(NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cublasLt)
+  return_without_backend("a CUDA toolkit 12.8 or newer with cuBLAS was not found")
+endif()
+
+function(add_kernels name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/backends ${PROJECT_SOURCE_DIR}/harness)
+  # Whatever the build type: with assertions on, CUTLASS serialises its tensor-core instructions.
+  target_compile_options(${name} PRIVATE -O3 --expt-relaxed-constexpr)
+  target_compile_definitions(${name} PRIVATE NDEBUG)
+endfunction()
+
+add_kernels(cuda_kernels kernels/elementwise.cu kernels/probes.cu kernels/streaming.cu)
+
+add_kernels(hopper_kernels kernels/tiled_bf16.cu kernels/tiled_f16.cu)
+set_target_properties(hopper_kernels PROPERTIES CUDA_ARCHITECTURES 90a-real)
+target_include_directories(hopper_kernels SYSTEM PRIVATE ${CUTLASS_INCLUDE_DIR})
+target_compile_definitions(hopper_kernels PRIVATE
+  CUTLASS_ENABLE_GDC_FOR_SM90  # without it, a kernel that starts early does not wait for the one before
+  cuDriverGetVersion=ffnbench_driver_version)  # see runtime.cpp
+
+add_backend(cuda
+  candidates.cpp cuda_block.cpp cuda_device.cpp device_weights.cpp graph_replay.cpp library_product.cpp
+  make_projection.cpp nvml.cpp probes.cpp runtime.cpp stretches.cpp weight_layout.cpp
+  $<TARGET_OBJECTS:cuda_kernels> $<TARGET_OBJECTS:hopper_kernels>)
+target_link_libraries(backend_cuda PUBLIC CUDA::cudart_static CUDA::cublasLt ${CMAKE_DL_LIBS})
+
+if(TESTS_ENABLED)
+  add_unit_tests(cuda_tests SOURCES tests/host_test.cpp LIBRARIES backend_cuda)
+endif()

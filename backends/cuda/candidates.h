@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cuda/projection.h"
+#include "cuda/weight_layout.h"
+#include "ffn/case.h"
+
+// Which kernels could run a projection on a card. Nothing here touches a GPU.
+namespace ffnbench::cuda {
+
+struct LibraryKernel {
+  bool fused = true;
+  int suggestion = 0;  // the rank among cuBLASLt's own
+};
+
+struct StreamingKernel {
+  int warps = 4;      // that split the inputs between them
+  bool deep = false;  // twice as many loads in flight in each lane
+};
+
+struct TiledKernel {
+  int tile = 0;  // in kTiles
+};
+
+using Candidate = std::variant<LibraryKernel, StreamingKernel, TiledKernel>;
+
+struct Tile {
+  int tokens;
+  int rows;
+  int cluster;
+  bool ping_pong;  // two warp groups take turns on tiles of their own, or else share one
+};
+
+inline constexpr auto kTiles = std::to_array<Tile>(
+    {{64, 64, 1, true}, {64, 128, 1, true}, {128, 128, 1, false}, {128, 192, 2, true}, {128, 256, 2, false}});
+
+inline constexpr int kLibrarySuggestions = 4;
+
+// True f32 has no tensor cores, and a lane holds the sums of every token itself.
+constexpr std::int64_t most_streamed_tokens(Precision precision) { return precision == Precision::f32 ? 16 : 32; }
+constexpr std::int64_t most_deep_tokens(Precision precision) { return precision == Precision::f32 ? 1 : 8; }
+
+// Those with the same layout are adjacent, since a change of layout repacks the weights.
+std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kernel, const Card& card);
+
+WeightLayout layout_of(const Candidate& candidate);
+std::string describe(const Candidate& candidate);
+
+// A block's two projections. Their `tokens` is the size of a slice: kernels, cuBLASLt's among them, index with 32
+// bits, so a batch whose activations pass 2³¹ elements runs in slices.
+struct BlockShape {
+  ProjectionShape up;
+  ProjectionShape down;
+};
+
+// Throws Unsupported for a width at which not even the smallest slice fits.
+BlockShape block_shape(const Case& spec);
+
+}  // namespace ffnbench::cuda

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ffn/precision.h"
+
+namespace ffnbench::cuda {
+
+// What the choice of kernels depends on.
+struct Card {
+  int index = 0;
+  int capability = 0;  // 86 for compute capability 8.6
+  int multiprocessors = 0;
+  std::int64_t l2_bytes = 0;
+
+  static constexpr int kOldest = 75;
+
+  bool has_ampere_tensor_cores() const { return capability >= 80; }  // bf16, tf32, and the shapes that we stream into
+  bool has_dependent_launch() const { return capability >= 90; }
+  bool is_hopper() const { return capability == 90; }
+
+  std::vector<Precision> precisions() const {
+    if (!has_ampere_tensor_cores()) return {Precision::f32, Precision::f16};
+    return {Precision::f32, Precision::tf32, Precision::f16, Precision::bf16};
+  }
+};
+
+}  // namespace ffnbench::cuda

@@ -1,0 +1,122 @@
+#include "cuda/library_product.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+#include "backend/backend.h"
+#include "cuda/candidates.h"
+
+namespace ffnbench::cuda {
+namespace {
+
+void check(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw std::bad_alloc();
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(fmt::format("cuBLASLt: {}", cublasLtGetStatusString(status)));
+}
+
+cudaDataType data_type(NumberFormat format) {
+  switch (format) {
+    case NumberFormat::f16: return CUDA_R_16F;
+    case NumberFormat::bf16: return CUDA_R_16BF;
+    case NumberFormat::f32: break;
+  }
+  return CUDA_R_32F;
+}
+
+cublasLtEpilogue_t epilogue_of(const ProjectionShape& shape) {
+  switch (shape.activation) {
+    case Activation::relu: return shape.bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+    case Activation::gelu_tanh: return shape.bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+    default: return shape.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+  }
+}
+
+template <typename Value>
+void set(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t attribute, Value value) {
+  check(cublasLtMatmulDescSetAttribute(operation, attribute, static_cast<const void*>(&value), sizeof(Value)));
+}
+
+template <typename Value>
+void set(cublasLtMatmulPreference_t preference, cublasLtMatmulPreferenceAttributes_t attribute, Value value) {
+  check(cublasLtMatmulPreferenceSetAttribute(preference, attribute, &value, sizeof(Value)));
+}
+
+}  // namespace
+
+LibraryHandle open_library() {
+  cublasLtHandle_t handle = nullptr;
+  check(cublasLtCreate(&handle));
+  return LibraryHandle(handle);
+}
+
+std::string library_version() {
+  const std::size_t version = cublasLtGetVersion();
+  return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
+}
+
+bool library_can_apply(Activation activation, Precision precision) {
+  // Its GELU is the tanh form. Nothing promises that the tanh is as exact as true f32 needs.
+  return activation == Activation::identity || activation == Activation::relu ||
+         (activation == Activation::gelu_tanh && precision != Precision::f32);
+}
+
+// cuBLASLt is column-major, where this is outᵀ = weights · inᵀ: the "TN" product, which is its fastest.
+LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProjectionShape& shape, int suggestion,
+                               const std::byte* example_bias)
+    : library_(library) {
+  cublasLtMatmulDesc_t operation = nullptr;
+  const bool tf32 = shape.precision == Precision::tf32;
+  check(cublasLtMatmulDescCreate(&operation, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F, CUDA_R_32F));
+  operation_.reset(operation);
+  set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+  set<std::uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(shape));
+  if (shape.bias) set(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, example_bias);
+
+  const auto dense = [&](std::int64_t rows, std::int64_t columns) {
+    cublasLtMatrixLayout_t layout = nullptr;
+    check(cublasLtMatrixLayoutCreate(&layout, data_type(shape.format()), rows, columns, rows));
+    return Layout(layout);
+  };
+  weights_ = dense(shape.inputs, shape.outputs);
+  in_ = dense(shape.inputs, shape.tokens);
+  out_ = dense(shape.outputs, shape.tokens);
+
+  cublasLtMatmulPreference_t preference = nullptr;
+  check(cublasLtMatmulPreferenceCreate(&preference));
+  const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owner(preference);
+  set<std::uint64_t>(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kMaxWorkspaceBytes);
+  // Otherwise it may add the partial sums of a split product in 16 bits.
+  set<std::uint32_t>(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
+
+  std::array<cublasLtMatmulHeuristicResult_t, kLibrarySuggestions> suggestions{};
+  int count = 0;
+  const cublasStatus_t status =
+      cublasLtMatmulAlgoGetHeuristic(library, operation, weights_.get(), in_.get(), out_.get(), out_.get(), preference,
+                                     kLibrarySuggestions, suggestions.data(), &count);
+  if (status != CUBLAS_STATUS_NOT_SUPPORTED) check(status);
+  if (count == 0) throw Unsupported("cuBLASLt has no kernel for a product of this shape");
+  choice_ = suggestions.at(std::min(suggestion, count - 1));
+}
+
+void LibraryProduct::enqueue(const ProjectionData& data, const DeviceBuffer& workspace, cudaStream_t stream) const {
+  constexpr float kOne = 1;
+  constexpr float kZero = 0;
+  if (data.bias != nullptr) set(operation_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, data.bias);
+  check(cublasLtMatmul(library_, operation_.get(), &kOne, data.weights, weights_.get(), data.in, in_.get(), &kZero,
+                       data.out, out_.get(), data.out, out_.get(), &choice_.algo, workspace.data(), workspace.size(),
+                       stream));
+}
+
+bool LibraryProduct::uses_tf32() const {
+  std::uint64_t flags = 0;
+  std::size_t written = 0;
+  check(cublasLtMatmulAlgoCapGetAttribute(&choice_.algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, &flags, sizeof(flags),
+                                          &written));
+  return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != 0;
+}
+
+}  // namespace ffnbench::cuda

@@ -1,0 +1,87 @@
+#include "cuda/nvml.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+// Not every toolkit has nvml.h, so the little that we need of its binary interface is spelt out here.
+namespace ffnbench::cuda::nvml {
+namespace {
+
+constexpr int kMultiprocessorClock = 1;
+constexpr int kDieSensor = 0;
+
+struct PciInfo {
+  std::array<char, 16> legacy_bus_id;
+  unsigned domain, bus, slot;
+  unsigned device_and_vendor;
+  unsigned subsystem;
+  std::array<char, 32> bus_id;
+};
+
+template <typename... Arguments>
+bool call_in(void* library, const char* name, Arguments... arguments) {
+  auto* function = reinterpret_cast<int (*)(Arguments...)>(library != nullptr ? dlsym(library, name) : nullptr);
+  return function != nullptr && function(arguments...) == 0;
+}
+
+bool call(const char* name, auto... arguments) {
+  static void* const kLibrary = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  static const bool kStarted = call_in(kLibrary, "nvmlInit_v2");
+  return kStarted && call_in(kLibrary, name, arguments...);
+}
+
+void* find(const std::string& bus_id) {
+  void* device = nullptr;
+  return call("nvmlDeviceGetHandleByPciBusId_v2", bus_id.c_str(), &device) ? device : nullptr;
+}
+
+}  // namespace
+
+std::optional<std::string> driver_version() {
+  std::array<char, 80> text{};
+  if (!call("nvmlSystemGetDriverVersion", text.data(), static_cast<unsigned>(text.size()))) return std::nullopt;
+  return text.data();
+}
+
+std::optional<std::string> pci_identity(const std::string& bus_id) {
+  PciInfo info{};
+  void* device = find(bus_id);
+  if (device == nullptr || !call("nvmlDeviceGetPciInfo_v3", device, &info)) return std::nullopt;
+  return fmt::format("{:04x}:{:04x}", info.device_and_vendor & 0xFFFF, info.device_and_vendor >> 16);
+}
+
+std::optional<Reading> read(const std::string& bus_id) {
+  Reading reading;
+  void* device = find(bus_id);
+  // The first name came with driver 535, and the second is on its way out.
+  if (device == nullptr || !(call("nvmlDeviceGetCurrentClocksEventReasons", device, &reading.reasons) ||
+                             call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reading.reasons))) {
+    return std::nullopt;
+  }
+  call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &reading.clock_mhz);
+  call("nvmlDeviceGetTemperature", device, kDieSensor, &reading.celsius);
+  return reading;
+}
+
+std::vector<std::string> throttle_warnings(const std::vector<Reading>& readings) {
+  struct Cause {
+    unsigned long long bits;
+    const char* text;
+  };
+  std::vector<std::string> warnings;
+  for (const Cause& cause :
+       {Cause{0x04, "its power limit"}, {0x20 | 0x40, "heat"}, {0x08 | 0x80, "a hardware slowdown"}}) {
+    std::vector<Reading> throttled = readings;
+    std::erase_if(throttled, [&](const Reading& reading) { return (reading.reasons & cause.bits) == 0; });
+    if (throttled.empty()) continue;
+    const Reading slowest = std::ranges::min(throttled, {}, &Reading::clock_mhz);
+    warnings.push_back(
+        fmt::format("throttled: {} held the GPU at {} MHz, at {} °C", cause.text, slowest.clock_mhz, slowest.celsius));
+  }
+  return warnings;
+}
+
+}  // namespace ffnbench::cuda::nvml

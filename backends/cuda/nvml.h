@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// The driver's management library, which we only ever read from. It comes with the driver and may be missing, as in
+// some containers, so it is loaded at run time and every answer is optional.
+namespace ffnbench::cuda::nvml {
+
+struct Reading {
+  unsigned clock_mhz = 0;
+  unsigned celsius = 0;
+  unsigned long long reasons = 0;  // NVML's bits for what holds the clock down
+};
+
+std::optional<std::string> driver_version();
+std::optional<std::string> pci_identity(const std::string& bus_id);  // "10de:2330"
+std::optional<Reading> read(const std::string& bus_id);
+
+// One for each kind of throttling among the readings.
+std::vector<std::string> throttle_warnings(const std::vector<Reading>& readings);
+
+}  // namespace ffnbench::cuda::nvml

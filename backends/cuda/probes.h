@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "backend/backend.h"
+#include "cuda/context.h"
+
+namespace ffnbench::cuda {
+
+std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes);
+std::vector<Probe> compute_probes(const Context& context, Precision precision);
+
+}  // namespace ffnbench::cuda
