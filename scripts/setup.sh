@@ -115,9 +115,33 @@ prepare_cuda() {
   options+=("-DCMAKE_CUDA_COMPILER=$nvcc" "-DCUTLASS_INCLUDE_DIR=$toolchain/cutlass/include")
 }
 
+has_vulkan_driver() {
+  local folder
+  [[ -n ${VK_DRIVER_FILES-}${VK_ADD_DRIVER_FILES-}${VK_ICD_FILENAMES-} ]] && return
+  for folder in /etc /etc/xdg /usr/share /usr/local/share "${HOME-}/.local/share"; do
+    compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null && return
+  done
+  return 1
+}
+
+# prepare_vulkan SCOPE adds to `options`, and likewise keeps what it has once set up.
+prepare_vulkan() {
+  if [[ $1 != all && ! -e $root/build/bin/ffnbench-vulkan ]] && ! has_vulkan_driver; then
+    options+=(-DFFNBENCH_VULKAN=OFF)
+    return
+  fi
+  ensure_environment vulkan "$root/scripts/environments/vulkan.yml"
+  options+=("-DFFNBENCH_VULKAN_PREFIX=$toolchain/vulkan")
+  if [[ $1 == all || -e $toolchain/lavapipe ]]; then
+    ensure_environment lavapipe "$root/scripts/environments/lavapipe.yml"
+    options+=("-DFFNBENCH_LAVAPIPE_PREFIX=$toolchain/lavapipe")
+  fi
+}
+
 configure() {
   local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts options=()
   prepare_cuda "$1"
+  prepare_vulkan "$1"
   [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "${options[*]}" ]] &&
     return
   say "building; the first time takes a few minutes"

@@ -26,4 +26,6 @@ if(TESTS_ENABLED)
   # Many workstations have no AVX-512, and there oneDNN takes other kernels and both 16-bit formats are widened.
   add_test(NAME conformance_cpu_avx2 COMMAND conformance_cpu)
   set_tests_properties(conformance_cpu_avx2 PROPERTIES ENVIRONMENT "RC_PARAMS=seed=2;ONEDNN_MAX_CPU_ISA=AVX2")
+  # Their threads are pinned and spin at barriers, so beside another test they crawl.
+  set_tests_properties(conformance_cpu conformance_cpu_avx2 PROPERTIES RUN_SERIAL ON)
 endif()

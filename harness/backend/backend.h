@@ -67,7 +67,7 @@ inline constexpr WarmUp kGpuWarmUp{0.25, 1.0};
 // A GPU may be driving a display.
 inline constexpr double kLongestSubmissionSeconds = 0.1;
 
-// What running a case would take. Making one allocates nothing.
+// What running a case would take. Making one allocates nothing for the case.
 struct Offer {
   std::vector<Knob> knobs{};
   std::int64_t bytes_per_copy = 0;               // of the weights; at most
@@ -89,7 +89,7 @@ class Monitor {
   static constexpr const char* kBusy = "busy: other processes took a share of the device";
 
   virtual ~Monitor() = default;
-  virtual std::vector<std::string> warnings() = 0;
+  virtual std::vector<std::string> warnings() { return {}; }
 };
 
 // A fact about the device, not a failure.
@@ -106,7 +106,7 @@ class Device {
   virtual DeviceInfo info() const = 0;
   virtual Offer offer(const Case& spec) const = 0;  // may throw Unsupported
   virtual std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) = 0;
-  virtual std::unique_ptr<Monitor> monitor(const Case& spec) = 0;
+  virtual std::unique_ptr<Monitor> monitor(const Case& /*spec*/) { return std::make_unique<Monitor>(); }
 
   // For the precision and threads of `spec`. A memory probe's passes rotate through `cold_bytes` of memory.
   virtual std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) = 0;

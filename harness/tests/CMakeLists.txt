@@ -18,7 +18,7 @@ endif()
 if(Python3_FOUND AND NOT missing)
   add_test(NAME command_line COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(command_line PROPERTIES ENVIRONMENT FFNBENCH_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(command_line PROPERTIES ENVIRONMENT FFNBENCH_BUILD=${PROJECT_BINARY_DIR} RUN_SERIAL ON)
 else()
   message(STATUS "Tests of the command line: out, because Python with pytest, numpy and jsonschema was not found")
 endif()

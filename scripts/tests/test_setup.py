@@ -142,6 +142,18 @@ def test_the_cuda_toolkit_is_found_or_installed_only_when_needed(machine, scope,
     assert done.stdout.strip() == expected
 
 
+@pytest.mark.parametrize(
+    ("scope", "driver", "installs"), [("programs", "false", 0), ("programs", "true", 1), ("all", "false", 2)]
+)
+def test_vulkan_needs_a_driver_and_lavapipe_comes_only_for_the_tests(machine, scope, driver, installs):
+    machine.install("micromamba")
+    done = machine.bash(
+        f"source scripts/setup.sh; has_vulkan_driver() {{ {driver}; }}; prepare_vulkan {scope}; echo ${{options[0]}}"
+    )
+    assert ("FFNBENCH_VULKAN=OFF" in done.stdout) == (installs == 0)
+    assert len(machine.calls()) == installs
+
+
 def test_other_systems_are_told_before_any_download(machine):
     machine.install("uname", "#!/bin/bash\n[[ $1 == -s ]] && echo Darwin || echo arm64\n")
     done = machine.bash("bash scripts/run.sh")

@@ -52,11 +52,35 @@ class Program:
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
 
 
+def with_backend(folder, name):
+    worker = BUILD / f"bin/ffnbench-{name}"
+    if not worker.exists():
+        pytest.skip(f"the {name} backend is not built")
+    return Program(folder, worker)
+
+
 @pytest.fixture
 def cpu(tmp_path):
-    if not (BUILD / "bin/ffnbench-cpu").exists():
-        pytest.skip("the CPU backend is not built")
-    return Program(tmp_path, BUILD / "bin/ffnbench-cpu")
+    return with_backend(tmp_path, "cpu")
+
+
+@pytest.fixture
+def cuda(tmp_path):
+    return with_backend(tmp_path, "cuda")
+
+
+@pytest.fixture
+def vulkan(tmp_path):
+    return with_backend(tmp_path, "vulkan")
+
+
+@pytest.fixture
+def lavapipe(tmp_path):
+    """An environment in which lavapipe is the only Vulkan device."""
+    driver = ROOT / ".toolchain/lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json"
+    if not driver.exists():
+        pytest.skip("scripts/test.sh has not installed lavapipe")
+    return {"VK_DRIVER_FILES": str(driver), "XDG_CACHE_HOME": str(tmp_path / "cache")}
 
 
 @pytest.fixture

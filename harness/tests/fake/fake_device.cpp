@@ -134,10 +134,6 @@ class OneMillisecond : public Work {
   }
 };
 
-class Calm : public Monitor {
-  std::vector<std::string> warnings() override { return {}; }
-};
-
 }  // namespace
 
 DeviceInfo FakeDevice::info() const {
@@ -161,8 +157,6 @@ std::unique_ptr<Block> FakeDevice::build(const Case& spec, const Operands& opera
   runs.clear();
   return std::make_unique<FakeBlock>(*this, script_, spec, operands);
 }
-
-std::unique_ptr<Monitor> FakeDevice::monitor(const Case& /*spec*/) { return std::make_unique<Calm>(); }
 
 std::vector<Probe> FakeDevice::probes(const Case& /*spec*/, Limit limit, std::int64_t /*cold_bytes*/) {
   const double per_second = limit == Limit::memory ? script_.bytes_per_s() : kFlopsPerSecond;

@@ -53,7 +53,6 @@ class FakeDevice : public Device {
   DeviceInfo info() const override;
   Offer offer(const Case& spec) const override;
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override;
-  std::unique_ptr<Monitor> monitor(const Case& spec) override;
   std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override;
 
   // What the last block was asked to do.

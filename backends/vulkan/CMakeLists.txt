@@ -1,0 +1,43 @@
+set(FFNBENCH_VULKAN_PREFIX "" CACHE PATH "Where to look first for Vulkan's headers, loader and tools")
+set(FFNBENCH_LAVAPIPE_PREFIX "" CACHE PATH "Where lavapipe and the validation layers are, for the tests")
+find_path(VULKAN_HPP_DIR vulkan/vulkan_raii.hpp HINTS ${FFNBENCH_VULKAN_PREFIX}/include)
+find_path(VMA_DIR vk_mem_alloc.h HINTS ${FFNBENCH_VULKAN_PREFIX}/include PATH_SUFFIXES vma)
+find_program(GLSLC glslc HINTS ${FFNBENCH_VULKAN_PREFIX}/bin)
+if(NOT VULKAN_HPP_DIR OR NOT VMA_DIR OR NOT GLSLC)
+  return_without_backend("Vulkan-Hpp, the Vulkan Memory Allocator or glslc was not found")
+endif()
+file(STRINGS ${VULKAN_HPP_DIR}/vulkan/vulkan_core.h knows_bf16 REGEX "define VK_KHR_shader_bfloat16 ")
+if(NOT knows_bf16)
+  return_without_backend("Vulkan's headers are older than 1.4.311")
+endif()
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.comp)
+file(GLOB includes CONFIGURE_DEPENDS shaders/*.glsl)
+macro(compile_shader name)
+  add_custom_command(OUTPUT ${name}.inc DEPENDS ${shader} ${includes} VERBATIM
+                     COMMAND ${GLSLC} --target-env=vulkan1.3 -Werror -mfmt=c ${ARGN} ${shader} -o ${name}.inc)
+  list(APPEND compiled ${name}.inc)
+  string(APPEND table "{\"${name}\",\n#include \"${name}.inc\"\n},\n")
+endmacro()
+foreach(shader IN LISTS shaders)
+  cmake_path(GET shader STEM stem)
+  compile_shader(${stem})
+  if(stem MATCHES "^matrix_")
+    compile_shader(${stem}_bf16 -DBF16)
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT compiled_shaders.inc CONTENT "${table}")
+
+add_backend(vulkan
+  candidates.cpp gpu.cpp memory.cpp physical_device.cpp pipelines.cpp probes.cpp projection.cpp recorded_work.cpp
+  shader.cpp shapes.cpp vulkan_block.cpp vulkan_device.cpp weight_panel.cpp ${compiled})
+target_include_directories(backend_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(backend_vulkan SYSTEM PUBLIC ${VULKAN_HPP_DIR} ${VMA_DIR})
+target_link_libraries(backend_vulkan PUBLIC ${CMAKE_DL_LIBS})
+if(FFNBENCH_VULKAN_PREFIX)  # the loader is opened at run time, and the machine may have none of its own
+  target_link_options(backend_vulkan INTERFACE LINKER:-rpath,${FFNBENCH_VULKAN_PREFIX}/lib)
+endif()
+
+if(TESTS_ENABLED)
+  include(tests/tests.cmake)
+endif()

@@ -1,0 +1,200 @@
+#include "vulkan/candidates.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
+
+#include "support/enum_name.h"
+#include "support/integers.h"
+
+// The shaders check nothing, so each `fits` function repeats the sizes that its shader derives.
+namespace ffnbench::vulkan {
+namespace {
+
+constexpr std::uint32_t kVectorBytes = 16;
+
+struct Tiling {
+  std::uint32_t workers;  // subgroups for matrix streaming, else threads
+  std::uint32_t tokens;
+  std::uint32_t rows;
+  std::uint32_t step;
+  std::int64_t least_batch;
+  std::int64_t most_batch;
+};
+
+using Tilings = std::span<const Tiling>;
+
+constexpr std::int64_t kAny = INT64_MAX;
+
+// These two lists hold what won on an H100 at some size, and a few smaller tilings for smaller devices.
+constexpr auto kMatrixStreaming = std::to_array<Tiling>({{8, 8, 32, 64, 1, 16},
+                                                         {8, 8, 32, 128, 1, 8},
+                                                         {16, 8, 32, 64, 1, 8},
+                                                         {16, 8, 16, 64, 1, 16},
+                                                         {16, 8, 16, 128, 1, 8},
+                                                         {4, 8, 32, 64, 1, 8},
+                                                         {8, 16, 32, 64, 9, 128},
+                                                         {4, 16, 32, 64, 9, 128},
+                                                         {8, 16, 64, 64, 17, 128},
+                                                         {8, 16, 64, 128, 17, 128},
+                                                         {16, 8, 64, 64, 17, 128},
+                                                         {4, 16, 64, 64, 17, 512}});
+constexpr auto kMatrixTiled = std::to_array<Tiling>({{128, 64, 256, 32, 17, kAny},
+                                                     {128, 64, 128, 32, 17, kAny},
+                                                     {128, 64, 128, 64, 17, kAny},
+                                                     {256, 64, 256, 32, 17, kAny},
+                                                     {128, 32, 256, 64, 17, 1024},
+                                                     {128, 32, 128, 128, 17, 256},
+                                                     {256, 64, 256, 128, 33, 256}});
+
+// A software device turns each matrix product into hundreds of instructions, and takes 15 s to compile a tiling above.
+constexpr auto kSoftwareStreaming = std::to_array<Tiling>({{2, 8, 16, 16, 1, 16}, {4, 16, 16, 8, 9, 128}});
+constexpr auto kSoftwareTiled = std::to_array<Tiling>({{16, 16, 32, 8, 17, kAny}});
+
+// A tile's tokens are cut down to the batch.
+constexpr auto kVectorStreaming =
+    std::to_array<Tiling>({{128, 8, 8, 0, 1, 32}, {64, 8, 8, 0, 1, 32}, {64, 8, 4, 0, 1, 8}, {256, 8, 4, 0, 1, 8}});
+constexpr auto kVectorTiled = std::to_array<Tiling>({{256, 128, 128, 16, 65, kAny},
+                                                     {128, 64, 128, 16, 33, kAny},
+                                                     {128, 32, 64, 16, 9, kAny},
+                                                     {256, 64, 64, 16, 33, kAny},
+                                                     {128, 16, 64, 32, 9, 64}});
+
+bool matrix_streaming_fits(const Constants& c, const Capabilities& device) {
+  const std::uint32_t subgroups = c.threads / c.lanes;
+  const std::uint32_t width = c.step / 8;
+  const std::uint32_t slot = std::max(c.tile_tokens * (width + 1), c.matrix.tokens * (c.tile_rows / 4 + 1));
+  const bool all_have_work = subgroups * c.step <= c.inputs || subgroups <= 4;
+  return c.tile_rows % (c.matrix.rows * c.parts) == 0 && c.lanes % width == 0 && c.tile_tokens * width % c.lanes == 0 &&
+         all_have_work && subgroups * slot * kVectorBytes <= device.max_shared_bytes;
+}
+
+bool matrix_tiled_fits(const Constants& c, const Capabilities& device) {
+  constexpr std::uint32_t kMostSumsPerThread = 128;  // more would spill, which runs several times slower
+  const std::uint32_t subgroups = c.threads / c.lanes;
+  const std::uint32_t width = c.step / 8;
+  const std::uint32_t staging = 2 * c.tile_tokens * (width + 1);
+  const std::uint32_t leaving = subgroups * c.matrix.tokens * (c.tile_rows / c.parts / subgroups / 4 + 1);
+  return c.tile_rows % (subgroups * c.matrix.rows * c.parts) == 0 && c.inputs % (2 * c.step * c.splits) == 0 &&
+         c.tile_tokens * width % c.threads == 0 && c.tile_tokens * c.tile_rows <= kMostSumsPerThread * c.threads &&
+         std::max(staging, leaving) * kVectorBytes <= device.max_shared_bytes;
+}
+
+bool vector_tiled_fits(const Constants& c, const Capabilities& device) {
+  return (c.tile_tokens + c.tile_rows) * (c.step / 4 + 1) * kVectorBytes <= device.max_shared_bytes;
+}
+
+class Collector {
+ public:
+  Collector(const ProjectionShape& shape, const Capabilities& device) : shape_(shape), device_(&device) {}
+
+  void add_matrix_streaming(const Matrices& matrices) {
+    for (const Tiling& tiling : device_->software ? Tilings(kSoftwareStreaming) : kMatrixStreaming) {
+      Constants constants = constants_of(tiling);
+      constants.threads = tiling.workers * device_->lanes;
+      constants.matrix = matrices.widest;
+      constants.matrix.tokens = matrices.fewest_tokens;
+      constants.tile_tokens = std::max(tiling.tokens, matrices.fewest_tokens);
+      if (matrix_streaming_fits(constants, *device_)) add(Shader::matrix_streaming, tiling, constants);
+    }
+  }
+
+  void add_matrix_tiled(const Matrices& matrices) {
+    constexpr std::int64_t kEnoughTiles = 256;  // to fill any device without splitting the inputs
+    for (const Tiling& tiling : device_->software ? Tilings(kSoftwareTiled) : kMatrixTiled) {
+      Constants constants = constants_of(tiling);
+      constants.matrix = matrices.widest;
+      if (matrix_tiled_fits(constants, *device_)) add(Shader::matrix_tiled, tiling, constants);
+      constants.splits = 2;
+      const std::int64_t tiles = ceil_div(shape_.tokens, tiling.tokens) * shape_.outputs / tiling.rows;
+      const bool has_room = partial_bytes({Shader::matrix_tiled, constants}, shape_) <=
+                            std::min(kMaxPartialBytes, device_->max_buffer_bytes);
+      if (!shape_.gated && tiles <= kEnoughTiles && has_room && matrix_tiled_fits(constants, *device_)) {
+        add(Shader::matrix_tiled, tiling, constants);
+      }
+    }
+  }
+
+  void add_vector_streaming() {
+    for (const Tiling& tiling : kVectorStreaming) {
+      Constants constants = constants_of(tiling);
+      constants.threads = std::max(tiling.workers, device_->lanes);
+      constants.tile_tokens =
+          std::bit_ceil(static_cast<std::uint32_t>(std::min<std::int64_t>(shape_.tokens, tiling.tokens)));
+      const bool all_have_work =
+          std::int64_t{tiling.workers} * kVectorBytes <= shape_.bytes(shape_.inputs) || tiling.workers <= 64;
+      if (all_have_work) add(Shader::vector_streaming, tiling, constants);
+    }
+  }
+
+  void add_vector_tiled() {
+    for (const Tiling& tiling : kVectorTiled) {
+      if (vector_tiled_fits(constants_of(tiling), *device_)) add(Shader::vector_tiled, tiling, constants_of(tiling));
+    }
+  }
+
+  std::vector<Program> programs;
+
+ private:
+  Constants constants_of(const Tiling& tiling) const {
+    return {.threads = tiling.workers,
+            .lanes = device_->lanes,
+            .format = shape_.format,
+            .activation = shape_.activation,
+            .parts = static_cast<std::uint32_t>(shape_.parts()),
+            .inputs = static_cast<std::uint32_t>(shape_.inputs),
+            .tile_tokens = tiling.tokens,
+            .tile_rows = tiling.rows,
+            .step = tiling.step};
+  }
+
+  void add(Shader shader, const Tiling& tiling, const Constants& constants) {
+    const Program program{shader, constants};
+    if (shape_.tokens >= tiling.least_batch && shape_.tokens <= tiling.most_batch &&
+        constants.threads <= device_->max_threads && shape_.outputs * shape_.parts() % tiling.rows == 0 &&
+        std::ranges::count(programs, program) == 0) {
+      programs.push_back(program);
+    }
+  }
+
+  ProjectionShape shape_;
+  const Capabilities* device_;
+};
+
+}  // namespace
+
+std::vector<Program> candidates_for(const ProjectionShape& shape, const Capabilities& capabilities) {
+  constexpr std::int64_t kMostRivalTokens = 4;  // so few leave matrices mostly empty, and vectors may be as fast
+  Collector collector(shape, capabilities);
+  const std::optional<Matrices> matrices = capabilities.matrices(shape.format);
+  if (matrices) {
+    collector.add_matrix_tiled(*matrices);
+    collector.add_matrix_streaming(*matrices);
+  }
+  if (collector.programs.empty() || shape.tokens <= kMostRivalTokens) {
+    collector.add_vector_tiled();
+    collector.add_vector_streaming();
+  }
+  return collector.programs;
+}
+
+bool uses_matrices(const Program& program) {
+  return program.shader == Shader::matrix_streaming || program.shader == Shader::matrix_tiled;
+}
+
+std::string describe(const Program& program) {
+  const Constants& c = program.constants;
+  return fmt::format("{} {}x{}{} on {} threads{}{}", name_of(program.shader), c.tile_tokens, c.tile_rows,
+                     c.step > 0 ? fmt::format("x{}", c.step) : "", c.threads, c.splits > 1 ? ", split" : "",
+                     c.driver_order != 0 ? ", driver order" : "");
+}
+
+std::int64_t partial_bytes(const Program& program, const ProjectionShape& shape) {
+  const std::int64_t values = round_up(shape.tokens, program.constants.tile_tokens) * shape.outputs;
+  return program.constants.splits > 1 ? program.constants.splits * values * bytes_of(NumberFormat::f32) : 0;
+}
+
+}  // namespace ffnbench::vulkan

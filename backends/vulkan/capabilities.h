@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ffn/precision.h"
+
+namespace ffnbench::vulkan {
+
+// sums[rows × tokens] += weights[rows × depth] · inputs[depth × tokens], in one subgroup.
+struct MatrixShape {
+  std::uint32_t rows = 0;
+  std::uint32_t tokens = 0;
+  std::uint32_t depth = 0;
+
+  auto operator<=>(const MatrixShape&) const = default;
+};
+
+// The cooperative matrices that a device has for one format, with sums in f32.
+struct Matrices {
+  MatrixShape widest;               // for the tiled shader
+  std::uint32_t fewest_tokens = 0;  // with the same rows and depth, for the streaming shader
+  bool has_driver_order = false;    // a lane holds exactly 16 bytes of a weight tile
+};
+
+// From the shapes that a device lists. Empty if our shaders can use none of them.
+std::optional<Matrices> choose_matrices(std::vector<MatrixShape> shapes);
+
+// What the choice of shaders and the splitting of work depend on.
+struct Capabilities {
+  std::uint32_t lanes = 32;  // in a subgroup
+  std::uint32_t max_threads = 1024;
+  std::uint32_t max_shared_bytes = 32768;
+  std::uint32_t max_groups = 65535;
+  std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
+  bool software = false;
+  std::vector<Precision> precisions = {Precision::f32, Precision::f16};
+  std::optional<Matrices> f16{};
+  std::optional<Matrices> bf16{};
+
+  std::optional<Matrices> matrices(NumberFormat format) const {
+    if (format == NumberFormat::f32) return std::nullopt;
+    return format == NumberFormat::f16 ? f16 : bf16;
+  }
+};
+
+}  // namespace ffnbench::vulkan

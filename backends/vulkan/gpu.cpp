@@ -1,0 +1,137 @@
+#include "vulkan/gpu.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <limits>
+
+namespace ffnbench::vulkan {
+namespace {
+
+using Stage = vk::PipelineStageFlagBits;
+using Access = vk::AccessFlagBits;
+
+vk::raii::Device open_device(const PhysicalDevice& physical) {
+  using Matrix = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR;
+  using Bfloat = vk::PhysicalDeviceShaderBfloat16FeaturesKHR;
+  const bool has_bf16 = physical.capabilities.bf16.has_value();
+  const bool has_matrices = physical.capabilities.f16 || has_bf16;
+  std::vector<const char*> extensions;
+  if (has_matrices) extensions.push_back(vk::KHRCooperativeMatrixExtensionName);
+  if (has_bf16) extensions.push_back(vk::KHRShaderBfloat16ExtensionName);
+
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue({}, physical.queue_family, 1, &priority);
+  const auto features = vk::PhysicalDeviceFeatures().setShaderInt64(vk::True).setShaderInt16(vk::Bool32{has_bf16});
+  vk::StructureChain chain(vk::DeviceCreateInfo({}, queue, {}, extensions, &features),
+                           vk::PhysicalDeviceVulkan12Features()
+                               .setBufferDeviceAddress(vk::True)
+                               .setVulkanMemoryModel(vk::True)
+                               .setShaderFloat16(vk::Bool32{has_matrices}),
+                           vk::PhysicalDeviceVulkan13Features()
+                               .setMaintenance4(vk::True)
+                               .setSubgroupSizeControl(vk::True)
+                               .setComputeFullSubgroups(vk::True),
+                           Matrix().setCooperativeMatrix(vk::True),
+                           Bfloat().setShaderBFloat16Type(vk::True).setShaderBFloat16CooperativeMatrix(vk::True));
+  if (!has_matrices) chain.unlink<Matrix>();
+  if (!has_bf16) chain.unlink<Bfloat>();
+  return {physical.handle, chain.get<vk::DeviceCreateInfo>()};
+}
+
+}  // namespace
+
+Gpu::Gpu(PhysicalDevice physical)
+    : physical_(std::move(physical)),
+      device_(open_device(physical_)),
+      queue_(device_, physical_.queue_family, 0),
+      allocator_(make_allocator(physical_, device_)),
+      pipelines_(physical_, device_),
+      pool_(device_, vk::CommandPoolCreateInfo({}, physical_.queue_family)),
+      commands_(std::move(device_.allocateCommandBuffers({pool_, vk::CommandBufferLevel::ePrimary, 1}).front())),
+      timestamps_(device_, vk::QueryPoolCreateInfo({}, vk::QueryType::eTimestamp, 2)),
+      done_(device_, vk::FenceCreateInfo()) {
+  std::optional<Matrices>& f16 = physical_.capabilities.f16;
+  std::optional<Matrices>& bf16 = physical_.capabilities.bf16;
+  if (f16) f16->has_driver_order = lane_holds_16_bytes(NumberFormat::f16, f16->widest);
+  if (bf16) bf16->has_driver_order = lane_holds_16_bytes(NumberFormat::bf16, bf16->widest);
+}
+
+// Arithmetic does not tell: some drivers hold each element in two lanes.
+bool Gpu::lane_holds_16_bytes(NumberFormat format, MatrixShape shape) {
+  constexpr std::uint32_t kElements = 8;
+  const std::uint32_t lanes = capabilities().lanes;
+  if (shape.rows * shape.depth != kElements * lanes) return false;
+  const Buffer answer = allocate(16, Residence::host);
+  submit([&] {
+    dispatch({Shader::matrix_reorder, {.threads = lanes, .lanes = lanes, .format = format, .matrix = shape}},
+             {.y = answer.address()}, 1);
+  });
+  std::uint32_t length = 0;
+  std::memcpy(&length, answer.mapped(), sizeof(length));
+  return length == kElements;
+}
+
+Timing Gpu::submit(const std::function<void()>& record) {
+  pool_.reset();
+  device_.resetFences(*done_);
+  commands_.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
+  commands_.resetQueryPool(timestamps_, 0, 2);
+  commands_.writeTimestamp(Stage::eBottomOfPipe, timestamps_, 0);
+  // Or the first dispatch could start ahead of the timestamp.
+  barrier(Stage::eAllCommands, {}, Stage::eAllCommands, {});
+  record();
+  commands_.writeTimestamp(Stage::eBottomOfPipe, timestamps_, 1);
+  full_barrier();
+  commands_.end();
+
+  const auto submitted = std::chrono::steady_clock::now();
+  queue_.submit(vk::SubmitInfo({}, {}, *commands_), done_);
+  std::ignore = device_.waitForFences(*done_, vk::True, std::numeric_limits<std::uint64_t>::max());
+  const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - submitted;
+
+  const auto flags = vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait;
+  const auto [result, ticks] = timestamps_.getResult<std::array<std::uint64_t, 2>>(0, 2, sizeof(std::uint64_t), flags);
+  const auto elapsed = static_cast<double>(ticks_between(ticks[0], ticks[1], physical_.timestamp_bits));
+  return {elapsed * physical_.properties.limits.timestampPeriod * 1e-9, waited.count()};
+}
+
+void Gpu::dispatch(const Program& program, Arguments arguments, std::int64_t groups) {
+  commands_.bindPipeline(vk::PipelineBindPoint::eCompute, pipelines_.get(program));
+  for (std::int64_t first = 0; first < groups; first += capabilities().max_groups) {
+    arguments.first_group = static_cast<std::uint32_t>(first);
+    commands_.pushConstants<Arguments>(pipelines_.layout(), vk::ShaderStageFlagBits::eCompute, 0, arguments);
+    commands_.dispatch(std::min<std::int64_t>(groups - first, capabilities().max_groups), 1, 1);
+  }
+  // For the next dispatch only. A transfer comes in a later submission, since it needs a slower barrier.
+  barrier(Stage::eComputeShader, Access::eShaderWrite, Stage::eComputeShader,
+          Access::eShaderRead | Access::eShaderWrite);
+}
+
+void Gpu::copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
+               std::int64_t bytes) const {
+  commands_.copyBuffer(from.handle(), to.handle(), vk::BufferCopy(from_offset, to_offset, bytes));
+  full_barrier();
+}
+
+void Gpu::fill(const Buffer& buffer, std::uint32_t word) const {
+  if (buffer.size() == 0) return;
+  commands_.fillBuffer(buffer.handle(), 0, vk::WholeSize, word);
+  full_barrier();
+}
+
+void Gpu::replicate(const Buffer& buffer, std::int64_t bytes) const {
+  for (; bytes < buffer.size(); bytes *= 2) copy(buffer, 0, buffer, bytes, std::min(bytes, buffer.size() - bytes));
+}
+
+void Gpu::barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,
+                  vk::AccessFlags used) const {
+  commands_.pipelineBarrier(after, before, {}, vk::MemoryBarrier(written, used), {}, {});
+}
+
+void Gpu::full_barrier() const {
+  barrier(Stage::eAllCommands, Access::eMemoryWrite, Stage::eAllCommands | Stage::eHost,
+          Access::eMemoryRead | Access::eMemoryWrite);
+}
+
+}  // namespace ffnbench::vulkan

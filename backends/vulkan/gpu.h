@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "backend/backend.h"
+#include "vulkan/memory.h"
+#include "vulkan/physical_device.h"
+#include "vulkan/pipelines.h"
+
+namespace ffnbench::vulkan {
+
+// An open device. Work is recorded by the calls below inside `submit`, and each step waits for the one before.
+class Gpu {
+ public:
+  explicit Gpu(PhysicalDevice physical);
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu() = default;
+
+  const Capabilities& capabilities() const { return physical_.capabilities; }
+  Pipelines& pipelines() { return pipelines_; }
+  Buffer allocate(std::int64_t bytes, Residence residence = Residence::device) const {
+    return {allocator_, device_, bytes, residence};
+  }
+
+  // Returns when the work is complete. A lost device throws, which ends the worker.
+  Timing submit(const std::function<void()>& record);
+
+  void dispatch(const Program& program, Arguments arguments, std::int64_t groups);
+  void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
+            std::int64_t bytes) const;
+  void fill(const Buffer& buffer, std::uint32_t word) const;
+  void replicate(const Buffer& buffer, std::int64_t bytes) const;  // repeats the first `bytes` until it is full
+
+ private:
+  void barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,
+               vk::AccessFlags used) const;
+  void full_barrier() const;
+  bool lane_holds_16_bytes(NumberFormat format, MatrixShape shape);
+
+  PhysicalDevice physical_;
+  vk::raii::Device device_;
+  vk::raii::Queue queue_;
+  Allocator allocator_;
+  Pipelines pipelines_;
+  vk::raii::CommandPool pool_;
+  vk::raii::CommandBuffer commands_;
+  vk::raii::QueryPool timestamps_;
+  vk::raii::Fence done_;
+};
+
+// A counter of `valid_bits` may have wrapped between the two readings.
+constexpr std::uint64_t ticks_between(std::uint64_t start, std::uint64_t stop, std::uint32_t valid_bits) {
+  return (stop - start) << (64 - valid_bits) >> (64 - valid_bits);
+}
+
+}  // namespace ffnbench::vulkan

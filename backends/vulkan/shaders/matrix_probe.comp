@@ -1,0 +1,26 @@
+// kTileRows × kTileTokens matrix products in each subgroup, `tokens` times over, on random values from x.
+#version 460
+#include "common.glsl"
+#include "matrices.glsl"
+
+void main() {
+  const uint kApart = 512;  // vectors between two operands: more than any matrix takes
+  WeightMatrix left[kTileRows];
+  InputMatrix right[kTileTokens];
+  SumMatrix sums[kTileRows * kTileTokens];
+  [[unroll]] for (uint r = 0; r < kTileRows; ++r) coopMatLoad(left[r], x.at, r * kApart, kMatrixDepth / 8, kRowMajor);
+  [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
+    coopMatLoad(right[t], x.at, (kTileRows + t) * kApart, kMatrixDepth / 8, kColumnMajor);
+  }
+  [[unroll]] for (uint s = 0; s < kTileRows * kTileTokens; ++s) sums[s] = SumMatrix(0);
+  for (uint round = 0; round < tokens; ++round) {
+    [[unroll]] for (uint s = 0; s < kTileRows * kTileTokens; ++s) {
+      sums[s] = coopMatMulAdd(left[s / kTileTokens], right[s % kTileTokens], sums[s]);
+    }
+  }
+  float total = 0;
+  [[unroll]] for (uint s = 0; s < kTileRows * kTileTokens; ++s) {
+    [[unroll]] for (int e = 0; e < sums[s].length(); ++e) total += sums[s][e];
+  }
+  if (floatBitsToUint(total) == 0x7FC12345) y.at[0] = uvec4(0);
+}

@@ -1,0 +1,68 @@
+// Number formats, and the epilogue.
+
+vec2 widen(uint pair) {
+  return kFormat == kF16 ? unpackHalf2x16(pair) : uintBitsToFloat(uvec2(pair << 16, pair & 0xFFFF0000));
+}
+
+// Values 4·quad to 4·quad + 3 of a vector.
+vec4 widen(uvec4 stored, uint quad) {
+  return kFormat == kF32 ? uintBitsToFloat(stored) : vec4(widen(stored[2 * quad]), widen(stored[2 * quad + 1]));
+}
+
+// Rounds to nearest even by itself, since a driver's own conversion may truncate, and that bias adds up.
+uint narrow(vec2 values) {
+  const uint kDropped = kFormat == kF16 ? 13 : 16;
+  const uvec2 bits = floatBitsToUint(values);
+  const uvec2 rounded = (bits + ((1 << kDropped - 1) - 1) + (bits >> kDropped & 1)) >> kDropped << kDropped;
+  // The carry would turn a NaN of all ones, which is the poison, into a zero.
+  const uvec2 kept = mix(rounded, bits, greaterThan(bits & 0x7FFFFFFF, uvec2(0x7F800000)));
+  return kFormat == kF16 ? packHalf2x16(uintBitsToFloat(kept)) : kept.x >> 16 | kept.y & 0xFFFF0000;
+}
+
+// `second` is used only in the 16-bit formats.
+uvec4 narrow(vec4 first, vec4 second) {
+  if (kFormat == kF32) return floatBitsToUint(first);
+  return uvec4(narrow(first.xy), narrow(first.zw), narrow(second.xy), narrow(second.zw));
+}
+
+float sigmoid(float z) { return 1 / (1 + exp(-z)); }
+
+// Φ(z), from formula 7.1.26 of Abramowitz and Stegun, which gives erf to 1.5e-7.
+float normal_cdf(float z) {
+  const float t = 1 / (1 + 0.3275911 * 0.70710678 * abs(z));
+  const float series = t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+  const float tail = 0.5 * series * exp(-0.5 * z * z);
+  return z < 0 ? tail : 1 - tail;
+}
+
+float activate(float z) {
+  const uint kRelu = 0, kRelu2 = 1, kGelu = 2, kGeluTanh = 3, kQuickGelu = 4, kSilu = 5, kSigmoid = 6;  // as Activation
+  if (kActivation == kRelu) return z < 0 ? 0 : z;
+  if (kActivation == kRelu2) return z < 0 ? 0 : z * z;
+  if (kActivation == kGelu) return z * normal_cdf(z);
+  if (kActivation == kGeluTanh) return z * sigmoid(1.59576912 * z * (1 + 0.044715 * z * z));  // (1 + tanh t)/2 = σ(2t)
+  if (kActivation == kQuickGelu) return z * sigmoid(1.702 * z);
+  if (kActivation == kSilu) return z * sigmoid(z);
+  if (kActivation == kSigmoid) return sigmoid(z);
+  return z;
+}
+
+// Bias, activation and gate for outputs `first` and `first` + 1 of a token. sums[0] is the gate if there is one.
+void finish_pair(uint token, uint first, vec2 sums[2]) {
+  if (has_bias()) {
+    [[unroll]] for (uint part = 0; part < kParts; ++part) {
+      sums[part] += vec2(bias.at[part * outputs + first], bias.at[part * outputs + first + 1]);
+    }
+  }
+  const vec2 values = vec2(activate(sums[0].x), activate(sums[0].y)) * (kParts == 2 ? sums[1] : vec2(1));
+  const uint at = token * stride + first;
+  if (kFormat == kF32) {
+    Floats(y).at[at] = values.x;
+    Floats(y).at[at + 1] = values.y;
+  } else {
+    Words(y).at[at / 2] = narrow(values);
+  }
+}
+
+// Four multiply-adds, where dot() and an addition would be five instructions.
+float add_products(vec4 a, vec4 b, float sum) { return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum)))); }

@@ -1,0 +1,89 @@
+// Devices that are not here, as their drivers describe them.
+
+#include "vulkan/candidates.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+
+#include "backend/backend.h"
+#include "vulkan/gpu.h"
+
+namespace ffnbench::vulkan {
+namespace {
+
+Capabilities device_with(std::uint32_t lanes, std::uint32_t shared_bytes, const std::vector<MatrixShape>& shapes) {
+  return {.lanes = lanes, .max_shared_bytes = shared_bytes, .f16 = choose_matrices(shapes)};
+}
+
+const Capabilities kNvidia = device_with(32, 49152, {{16, 16, 16}, {16, 8, 16}, {16, 8, 8}});
+const std::vector<Capabilities> kWithMatrices = {
+    kNvidia, device_with(64, 65536, {{16, 16, 16}}), device_with(32, 65536, {{8, 8, 16}}),
+    device_with(16, 49152, {{8, 16, 16}}), device_with(8, 32768, {{8, 8, 8}})};
+// The least that Vulkan allows.
+const Capabilities kLeast{.lanes = 16, .max_threads = 128, .max_shared_bytes = 16384};
+
+TEST(Matrices, AreTheLargestShapeAndItsNarrowestSibling) {
+  const Matrices matrices = kNvidia.f16.value_or(Matrices());
+  EXPECT_EQ(matrices.widest, (MatrixShape{16, 16, 16}));
+  EXPECT_EQ(matrices.fewest_tokens, 8U);
+  EXPECT_FALSE(choose_matrices({{4, 4, 4}, {64, 64, 16}}));
+}
+
+std::vector<std::string> names_for(const ProjectionShape& shape, const Capabilities& device) {
+  std::vector<std::string> names;
+  for (const Program& program : candidates_for(shape, device)) names.push_back(describe(program));
+  return names;
+}
+
+TEST(Candidates, IncludeTheTilingsThatWonOnAnH100) {
+  const auto offers = [](std::int64_t batch, ProjectionShape BlockShape::* projection, const char* name) {
+    const BlockShape shape = block_shape({4096, 14336, batch, {}, false, Precision::f16}, kNvidia);
+    return std::ranges::count(names_for(shape.*projection, kNvidia), name) == 1;
+  };
+  EXPECT_TRUE(offers(1, &BlockShape::up, "matrix_streaming 8x32x64 on 256 threads"));
+  EXPECT_TRUE(offers(8, &BlockShape::down, "matrix_streaming 8x16x128 on 512 threads"));
+  EXPECT_TRUE(offers(64, &BlockShape::up, "matrix_tiled 64x256x128 on 256 threads"));
+  EXPECT_TRUE(offers(512, &BlockShape::down, "matrix_tiled 64x256x32 on 128 threads, split"));
+  EXPECT_TRUE(offers(4096, &BlockShape::up, "matrix_tiled 64x256x32 on 128 threads"));
+}
+
+RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
+  const auto size = [] {
+    return *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(1, 70))
+           << *rc::gen::resize(100, rc::gen::inRange(0, 9));
+  };
+  for (int i = 0; i < 50; ++i) {
+    const bool has_matrices = *rc::gen::arbitrary<bool>();
+    const Capabilities device = has_matrices ? *rc::gen::elementOf(kWithMatrices) : kLeast;
+    const auto [up, down] =
+        block_shape({size(), size(), size(), *rc::gen::elementOf(kBlockTypes), true, Precision::f16}, device);
+    for (const ProjectionShape& shape : {up, down}) {
+      const std::vector<Program> programs = candidates_for(shape, device);
+      RC_ASSERT(!programs.empty() && programs.size() <= 20U);
+      if (device.lanes >= 16) RC_ASSERT(uses_matrices(programs.front()) == has_matrices);
+      for (const auto& [shader, constants] : programs) {
+        RC_ASSERT(constants.threads <= device.max_threads && constants.threads % device.lanes == 0U);
+        RC_ASSERT(shape.outputs * shape.parts() % constants.tile_rows == 0);
+        if (shader == Shader::matrix_tiled) RC_ASSERT(shape.token_multiple % constants.tile_tokens == 0);
+      }
+    }
+  }
+}
+
+TEST(Shapes, AreCutToFitOneAllocation) {
+  const Capabilities device;  // 1 GiB
+  const BlockShape shape = block_shape({16384, 53248, 100'000}, device);
+  EXPECT_EQ(shape.up.tokens, 4992);
+  EXPECT_EQ(outputs_per_panel(shape.up, device), 8192);
+  EXPECT_THROW(block_shape({1 << 24, 8, 1}, device), Unsupported);
+}
+
+TEST(Timestamps, MayWrap) {
+  EXPECT_EQ(ticks_between(10, 25, 64), 15U);
+  EXPECT_EQ(ticks_between((std::uint64_t{1} << 36) - 5, 7, 36), 12U);
+}
+
+}  // namespace
+}  // namespace ffnbench::vulkan

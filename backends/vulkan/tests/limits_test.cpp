@@ -1,0 +1,83 @@
+// The devices that are here, taken for less than they are, so that small cases meet their limits.
+
+#include <gtest/gtest.h>
+
+#include "tests/every_candidate.h"
+#include "vulkan/memory.h"
+#include "vulkan/vulkan_device.h"
+
+namespace ffnbench::vulkan {
+namespace {
+
+void expect_right(const std::vector<Case>& cases, const std::function<void(Capabilities&)>& restrict) {
+  std::vector<std::unique_ptr<Device>> devices;
+  try {
+    devices = open_restricted_devices(restrict);
+  } catch (const std::exception& absent) {
+    GTEST_SKIP() << kNoDevice << absent.what();
+  }
+  for (const auto& device : devices) {
+    for (const Case& spec : cases) {
+      SCOPED_TRACE(device->info().id + ' ' + case_id(spec));
+      expect_every_candidate_right(*device, spec);
+    }
+  }
+}
+
+constexpr BlockType kGelu{"gelu", Activation::gelu, false};
+
+TEST(Limits, WorkPastTheWorkgroupCountIsDispatchedInParts) {
+  expect_right({{130, 250, 3, {}, true, Precision::f32}, {130, 250, 70, kGelu, true, Precision::f16}},
+               [](Capabilities& device) { device.max_groups = 3; });
+}
+
+// Each has several panels of up weights, the last of them short, and copies in separate buffers.
+TEST(Limits, WeightsPastOneAllocationAreCutIntoPanels) {
+  expect_right({{100, 600, 2, {}, true, Precision::f32}, {200, 600, 20, {}, true, Precision::f16}},
+               [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{400} << 10; });
+}
+
+TEST(Limits, SplitSumsLandInTheRightPanel) {
+  expect_right({{600, 600, 20, kGelu, true, Precision::f16}},
+               [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{400} << 10; });
+}
+
+TEST(Limits, TokensPastOneAllocationRunInSlices) {
+  expect_right({{10, 20, 700, {}, true, Precision::f32, {}, Kernel::unfused}, {10, 20, 700, {}, true, Precision::f16}},
+               [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{80} << 10; });
+}
+
+// Takes lavapipe several minutes to compile, so run it by hand after changing a matrix shader without a GPU.
+TEST(Tilings, DISABLED_ForHardware) {
+  expect_right({{512, 512, 3, {}, true, Precision::f16}, {250, 500, 70, {}, true, Precision::f16}},
+               [](Capabilities& device) { device.software = false; });
+}
+
+// No device offers bf16 this way. It tests the rounding that the bf16 matrix shaders share, where there are none.
+TEST(Formats, Bf16IsWidenedAndNarrowed) {
+  expect_right({{70, 130, 3, {}, true, Precision::bf16}, {70, 130, 40, {}, true, Precision::bf16, {}, Kernel::unfused}},
+               [](Capabilities& device) {
+                 device.bf16.reset();
+                 device.precisions = {Precision::bf16};
+               });
+}
+
+// Two writes with no barrier between them. Run alone, by the test that expects the validation layers to complain.
+TEST(Layers, DISABLED_Hazard) {
+  const auto instance = std::make_shared<const Instance>();
+  const PhysicalDevice physical(instance, instance->handle.enumeratePhysicalDevices().back());
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue({}, physical.queue_family, 1, &priority);
+  const auto features = vk::PhysicalDeviceVulkan12Features().setBufferDeviceAddress(vk::True);
+  const vk::raii::Device device(physical.handle, vk::DeviceCreateInfo({}, queue, {}, {}, nullptr, &features));
+  const Allocator allocator = make_allocator(physical, device);
+  const Buffer buffer(allocator, device, 256, Residence::device);
+  const vk::raii::CommandPool pool(device, vk::CommandPoolCreateInfo({}, physical.queue_family));
+  const auto commands = device.allocateCommandBuffers({pool, vk::CommandBufferLevel::ePrimary, 1});
+  commands.front().begin({});
+  for (const std::uint32_t word : {1, 2}) commands.front().fillBuffer(buffer.handle(), 0, vk::WholeSize, word);
+  commands.front().end();
+}
+
+}  // namespace
+}  // namespace ffnbench::vulkan

@@ -1,0 +1,24 @@
+add_unit_tests(vulkan_tests SOURCES tests/candidates_test.cpp tests/limits_test.cpp LIBRARIES backend_vulkan)
+set(common "RC_PARAMS=seed=1 max_success=12" XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+find_file(LAVAPIPE lvp_icd.x86_64.json HINTS ${FFNBENCH_LAVAPIPE_PREFIX} PATH_SUFFIXES share/vulkan/icd.d)
+find_path(VALIDATION_DIR VkLayer_khronos_validation.json HINTS ${FFNBENCH_LAVAPIPE_PREFIX}
+          PATH_SUFFIXES share/vulkan/explicit_layer.d)
+if(LAVAPIPE AND VALIDATION_DIR)
+  list(APPEND common VK_ADD_DRIVER_FILES=${LAVAPIPE} VK_ADD_LAYER_PATH=${VALIDATION_DIR}
+       LD_LIBRARY_PATH=${FFNBENCH_LAVAPIPE_PREFIX}/lib VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+       VK_LAYER_VALIDATE_SYNC=1 VK_LAYER_REPORT_FLAGS=error,warn,perf)
+  # Silence from the layers means something only if they would speak up.
+  add_test(NAME vulkan_layers_listen COMMAND vulkan_tests --gtest_also_run_disabled_tests --gtest_filter=*Hazard)
+  set_tests_properties(vulkan_layers_listen PROPERTIES ENVIRONMENT "${common}" PASS_REGULAR_EXPRESSION "Validation Error.*SYNC-HAZARD")
+else()
+  message(STATUS "Tests on lavapipe: out, because it or the validation layers were not found")
+endif()
+
+add_test(NAME conformance_vulkan_without_matrices COMMAND conformance_vulkan)
+set_tests_properties(vulkan_tests conformance_vulkan conformance_vulkan_without_matrices PROPERTIES
+  ENVIRONMENT "${common}" SKIP_REGULAR_EXPRESSION "no device to test: "
+  FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
+# Lavapipe's subgroups are as wide as its vectors, so this also tries 16 lanes instead of 8.
+set_property(TEST conformance_vulkan_without_matrices APPEND PROPERTY ENVIRONMENT FFNBENCH_VULKAN_MATRICES=0
+             LP_NATIVE_VECTOR_WIDTH=512)

@@ -1,0 +1,220 @@
+#include "vulkan/vulkan_block.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/enum_name.h"
+#include "support/integers.h"
+#include "vulkan/candidates.h"
+#include "vulkan/projection.h"
+#include "vulkan/recorded_work.h"
+
+namespace ffnbench::vulkan {
+namespace {
+
+// The order of tiles comes first, so that on a driver where the faster one is wrong, tuning leaves it at once.
+enum Knobs : std::size_t { kOrder, kUp, kDown };
+
+constexpr std::int64_t kStagingBytes = 32 * kMiB;
+
+// All that follows from a case and a device, without touching the device.
+struct BlockPlan {
+  BlockPlan(const Case& given, const Capabilities& capabilities)
+      : spec(given),
+        shape(block_shape(spec, capabilities)),
+        up(candidates_for(shape.up, capabilities)),
+        down(candidates_for(shape.down, capabilities)),
+        has_driver_order(capabilities.matrices(shape.up.format).value_or(Matrices()).has_driver_order) {}
+
+  bool has_separate_gate() const { return spec.block.gated && !shape.up.gated; }
+
+  std::int64_t bytes_per_copy() const {
+    return (has_separate_gate() ? 2 : 1) * shape.up.outputs * shape.up.bytes_per_output() +
+           shape.down.outputs * shape.down.bytes_per_output();
+  }
+
+  Program in_order(Program program, std::size_t order) const {
+    program.constants.driver_order = uses_matrices(program) && has_driver_order && order == 0 ? 1 : 0;
+    return program;
+  }
+
+  Case spec;
+  BlockShape shape;
+  std::vector<Program> up;
+  std::vector<Program> down;
+  bool has_driver_order;
+};
+
+// The activations of as many tokens as fit one allocation. Most batches are a single slice.
+struct Slice {
+  std::int64_t first_token;
+  std::int64_t tokens;
+  std::array<Buffer, kInputCount> x;
+  Buffer gate;  // only if it is a product of its own
+  Buffer hidden;
+  Buffer y;
+};
+
+class VulkanBlock : public Block {
+ public:
+  VulkanBlock(Gpu& gpu, const Case& spec, const Operands& operands, std::int64_t copies)
+      : gpu_(&gpu), plan_(spec, gpu.capabilities()) {
+    const auto& [up, down] = plan_.shape;
+    if (plan_.has_separate_gate()) projections_.emplace_back(gpu, up, std::vector{operands.gate}, copies);
+    projections_.emplace_back(gpu, up, up.gated ? std::vector{operands.gate, operands.up} : std::vector{operands.up},
+                              copies);
+    projections_.emplace_back(gpu, down, std::vector{operands.down}, copies);
+    for (std::int64_t first = 0; first < spec.batch; first += up.tokens) {
+      add_slice(first, std::min(up.tokens, spec.batch - first), operands);
+    }
+    std::vector<Program> programs;
+    for (const auto* candidates : {&plan_.up, &plan_.down}) {
+      for (const Program& program : *candidates) {
+        programs.push_back(plan_.in_order(program, 0));
+        if (program.constants.splits > 1) programs.push_back(adding_splits_of(program).program(gpu.capabilities()));
+      }
+    }
+    gpu.pipelines().prepare(std::move(programs));
+  }
+
+  void choose(const Choice& choice) override {
+    for (Projection& projection : projections_) {
+      const bool is_down = &projection == &projections_.back();
+      projection.choose(
+          plan_.in_order(is_down ? plan_.down.at(choice.at(kDown)) : plan_.up.at(choice.at(kUp)), choice.at(kOrder)));
+    }
+    work_ = std::make_unique<RecordedWork>(*gpu_, [this](std::int64_t pass) {
+      for (const Slice& slice : slices_) record(pass, slice);
+    });
+  }
+
+  Timing run(std::int64_t first, std::int64_t count) override { return work_->run(first, count); }
+
+  void poison() override {
+    constexpr std::uint32_t kNan = 0xFFFFFFFF;  // in every format
+    gpu_->submit([&] {
+      for (const Slice& slice : slices_) {
+        for (const Buffer* buffer : {&slice.gate, &slice.hidden, &slice.y}) gpu_->fill(*buffer, kNan);
+      }
+      for (const Projection& projection : projections_) gpu_->fill(projection.partial_sums(), kNan);
+    });
+  }
+
+  Matrix read() override {
+    Matrix y(plan_.shape.down.format, plan_.spec.batch, plan_.spec.d);
+    for (const Slice& slice : slices_) {
+      in_staged_runs(slice, [&](const Buffer& staging, std::int64_t first, std::int64_t count) {
+        gpu_->submit([&] { gpu_->copy(slice.y, first * pitch(), staging, 0, count * pitch()); });
+        for (std::int64_t row = 0; row < count; ++row) {
+          std::memcpy(y.data() + (slice.first_token + first + row) * row_bytes(), staging.mapped() + row * pitch(),
+                      row_bytes());
+        }
+      });
+    }
+    return y;
+  }
+
+  BlockInfo info() const override {
+    const Program& up = projections_.front().program();
+    const Program& down = projections_.back().program();
+    const NumberFormat arithmetic =
+        uses_matrices(up) || uses_matrices(down) ? plan_.shape.up.format : NumberFormat::f32;
+    BlockInfo info{.implementation =
+                       fmt::format("{}up: {}; down: {}", is_unfused() ? "unfused; " : "", describe(up), describe(down)),
+                   .arithmetic = std::string(name_of(arithmetic)),
+                   .weight_bytes = plan_.bytes_per_copy()};
+    for (const Slice& slice : slices_) {
+      info.activation_bytes += slice.x.front().size() + slice.gate.size() + slice.hidden.size() + slice.y.size();
+    }
+    for (const Projection& projection : projections_) info.workspace_bytes += projection.partial_sums().size();
+    return info;
+  }
+
+ private:
+  bool is_unfused() const { return plan_.spec.kernel == Kernel::unfused; }
+  std::int64_t row_bytes() const { return plan_.shape.up.bytes(plan_.spec.d); }
+  std::int64_t pitch() const { return plan_.shape.up.bytes(plan_.shape.up.inputs); }
+
+  // Calls `move` for each run of a slice's tokens that fits a staging buffer.
+  void in_staged_runs(const Slice& slice,
+                      const std::function<void(const Buffer&, std::int64_t, std::int64_t)>& move) const {
+    const std::int64_t at_once = std::clamp<std::int64_t>(kStagingBytes / pitch(), 1, slice.tokens);
+    const Buffer staging = gpu_->allocate(at_once * pitch(), Residence::host);
+    for (std::int64_t first = 0; first < slice.tokens; first += at_once)
+      move(staging, first, std::min(at_once, slice.tokens - first));
+  }
+
+  void add_slice(std::int64_t first_token, std::int64_t tokens, const Operands& operands) {
+    const ProjectionShape& up = plan_.shape.up;
+    const auto allocate = [&](std::int64_t width) {
+      return gpu_->allocate(up.bytes(round_up(tokens, up.token_multiple) * width));
+    };
+    const Slice& slice = slices_.emplace_back(Slice{first_token,
+                                                    tokens,
+                                                    {allocate(up.inputs), allocate(up.inputs)},
+                                                    allocate(plan_.has_separate_gate() ? up.outputs : 0),
+                                                    allocate(up.outputs),
+                                                    allocate(up.inputs)});
+    for (int input = 0; input < kInputCount; ++input) {
+      gpu_->submit([&] { gpu_->fill(slice.x[input], 0); });
+      in_staged_runs(slice, [&](const Buffer& staging, std::int64_t first, std::int64_t count) {
+        std::memset(staging.mapped(), 0, staging.size());
+        for (std::int64_t row = 0; row < count; ++row) {
+          std::memcpy(staging.mapped() + row * pitch(),
+                      operands.inputs[input]->data() + (first_token + first + row) * row_bytes(), row_bytes());
+        }
+        gpu_->submit([&] { gpu_->copy(staging, 0, slice.x[input], first * pitch(), count * pitch()); });
+      });
+    }
+  }
+
+  void record(std::int64_t pass, const Slice& slice) const {
+    const ProjectionShape& up = plan_.shape.up;
+    const Buffer& x = slice.x[pass % kInputCount];
+    const Buffer& activated = plan_.has_separate_gate() ? slice.gate : slice.hidden;
+    projections_.front().record(pass, slice.tokens, x, activated);
+    if (const Activation activation = plan_.spec.block.activation; is_unfused() && activation != Activation::identity) {
+      Elementwise{up.format, activation}.record(*gpu_, slice.tokens, up.outputs, activated, activated);
+    }
+    if (plan_.has_separate_gate()) {
+      projections_[1].record(pass, slice.tokens, x, slice.hidden);
+      Elementwise{.format = up.format, .multiplies = true}.record(*gpu_, slice.tokens, up.outputs, slice.gate,
+                                                                  slice.hidden);
+    }
+    projections_.back().record(pass, slice.tokens, slice.hidden, slice.y);
+  }
+
+  Gpu* gpu_;
+  BlockPlan plan_;
+  std::vector<Projection> projections_;  // in the order in which they run
+  std::vector<Slice> slices_;
+  std::unique_ptr<RecordedWork> work_;
+};
+
+Knob make_knob(std::string name, const std::vector<Program>& candidates) {
+  Knob knob{std::move(name), {}};
+  for (const Program& program : candidates) knob.options.push_back(describe(program));
+  return knob;
+}
+
+}  // namespace
+
+Offer offer_block(const Case& spec, const Capabilities& capabilities) {
+  const BlockPlan plan(spec, capabilities);
+  const ProjectionShape& up = plan.shape.up;
+  const Knob order = plan.has_driver_order ? Knob{"order", {"driver", "plain"}} : Knob{"order", {"plain"}};
+  const std::int64_t up_products = plan.has_separate_gate() ? 2 : 1;
+  const std::int64_t values =
+      round_up(spec.batch, up.token_multiple) * ((kInputCount + 1) * up.inputs + up_products * up.outputs);
+  return {.knobs = {order, make_knob("up", plan.up), make_knob("down", plan.down)},
+          .bytes_per_copy = plan.bytes_per_copy(),
+          .other_bytes = up.bytes(values) + (up_products + 1) * kMaxPartialBytes};
+}
+
+std::unique_ptr<Block> make_block(Gpu& gpu, const Case& spec, const Operands& operands, std::int64_t weight_copies) {
+  return std::make_unique<VulkanBlock>(gpu, spec, operands, weight_copies);
+}
+
+}  // namespace ffnbench::vulkan

@@ -1,0 +1,98 @@
+#include "vulkan/vulkan_device.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/enum_name.h"
+#include "support/host_limits.h"
+#include "vulkan/probes.h"
+#include "vulkan/vulkan_block.h"
+
+namespace ffnbench {
+namespace vulkan {
+namespace {
+
+class VulkanDevice : public Device {
+ public:
+  VulkanDevice(PhysicalDevice physical, int index) : physical_(std::move(physical)), info_(physical_.describe(index)) {}
+
+  DeviceInfo info() const override { return info_; }
+
+  Offer offer(const Case& spec) const override {
+    if (spec.kernel == Kernel::library)
+      throw Unsupported("Vulkan has no vendor library; `best` and `unfused` run our shaders");
+    if (std::ranges::count(info_.precisions, spec.precision) == 0) {
+      throw Unsupported(fmt::format("this device has no {} cooperative matrices", name_of(spec.precision)));
+    }
+    Offer offer = offer_block(spec, gpu().capabilities());
+    if (!info_.software) offer.warm_up = kGpuWarmUp;
+    offer.own_free_bytes = free_bytes();
+    return offer;
+  }
+
+  std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override {
+    return make_block(gpu(), spec, operands, weight_copies);
+  }
+
+  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
+    if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).storage);
+    // A fast card reads the cold bytes so soon that starting a dispatch would be a percent of the time.
+    return memory_probes(gpu(), std::clamp(free_bytes() / 4, cold_bytes, 2 * cold_bytes));
+  }
+
+ private:
+  std::int64_t free_bytes() const {
+    if (!physical_.shares_host_memory()) return physical_.free_bytes();
+    return std::min(physical_.free_bytes(), HostLimits().free_bytes());
+  }
+
+  // Opened on first use, so that listing the devices takes no memory on any of them.
+  Gpu& gpu() const {
+    if (!gpu_) gpu_ = std::make_unique<Gpu>(physical_);
+    return *gpu_;
+  }
+
+  PhysicalDevice physical_;
+  DeviceInfo info_;
+  mutable std::unique_ptr<Gpu> gpu_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<Device>> open_restricted_devices(const std::function<void(Capabilities&)>& restrict) {
+  const auto instance = std::make_shared<const Instance>();
+  std::vector<vk::raii::PhysicalDevice> handles;
+  try {
+    handles = instance->handle.enumeratePhysicalDevices();
+  } catch (const vk::InitializationFailedError&) {  // the loader's word for drivers that all lack their hardware
+    handles.clear();
+  }
+  std::string reason = "no Vulkan driver finds a device";
+  std::vector<std::unique_ptr<Device>> devices;
+  for (int index = 0; index < std::ssize(handles); ++index) {
+    try {
+      PhysicalDevice physical(instance, handles[index]);
+      restrict(physical.capabilities);
+      devices.push_back(std::make_unique<VulkanDevice>(std::move(physical), index));
+    } catch (const Unsupported& lack) {
+      reason = lack.what();
+    }
+  }
+  if (devices.empty()) throw std::runtime_error(reason);
+  return devices;
+}
+
+}  // namespace vulkan
+
+std::vector<std::unique_ptr<Device>> open_devices() {
+  return vulkan::open_restricted_devices([](vulkan::Capabilities& capabilities) {
+    const char* setting = std::getenv("FFNBENCH_VULKAN_MATRICES");
+    if (setting == nullptr || std::string_view(setting) != "0") return;
+    capabilities.f16 = capabilities.bf16 = std::nullopt;
+    std::erase(capabilities.precisions, Precision::bf16);
+  });
+}
+
+}  // namespace ffnbench
