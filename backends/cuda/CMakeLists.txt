@@ -3,18 +3,23 @@ check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
   return_without_backend("no CUDA compiler was found")
 endif()
+# Asked here, since enabling the language with an older one would end the whole configuration.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
+if(NOT banner MATCHES "release ([0-9]+\\.[0-9]+)" OR CMAKE_MATCH_1 VERSION_LESS 12.8)
+  return_without_backend("${CMAKE_CUDA_COMPILER} is not nvcc 12.8 or newer")
+endif()
 find_path(CUTLASS_INCLUDE_DIR cutlass/gemm/collective/collective_builder.hpp)
 if(NOT CUTLASS_INCLUDE_DIR)
   return_without_backend("CUTLASS's headers were not found")
 endif()
 
-# Machine code for each generation (8.0 also runs on 8.6 and 8.9), and PTX for cards yet to come.
-set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real)
+# Machine code for each generation (8.6 also runs on 8.9), and PTX for cards yet to come.
+set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 100-real 120-real)
 set(CMAKE_CUDA_STANDARD 20)
 enable_language(CUDA)
-find_package(CUDAToolkit 12.8 QUIET)
+find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cublasLt)
-  return_without_backend("a CUDA toolkit 12.8 or newer with cuBLAS was not found")
+  return_without_backend("the CUDA toolkit has no cuBLAS")
 endif()
 
 function(add_kernels name)

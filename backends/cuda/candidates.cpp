@@ -53,6 +53,17 @@ std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kerne
   return candidates;
 }
 
+// It pays once the tokens no longer stay in L2 beside the weights. But CUTLASS rounds both counts of tiles up to it,
+// and runs the padding.
+int swizzle_for(const ProjectionShape& shape, const Tile& tile, const Card& card) {
+  if (2 * shape.bytes(shape.tokens * shape.inputs) <= card.l2_bytes) return 1;
+  const std::int64_t down = ceil_div(shape.tokens, std::int64_t{tile.tokens} * tile.cluster);
+  const std::int64_t across = ceil_div(shape.weight_rows(), tile.rows);
+  int swizzle = 4;
+  while (100 * round_up(down, swizzle) * round_up(across, swizzle) > 103 * down * across) swizzle /= 2;
+  return swizzle;
+}
+
 WeightLayout layout_of(const Candidate& candidate) {
   if (std::holds_alternative<StreamingKernel>(candidate)) return WeightLayout::fragments;
   return std::holds_alternative<TiledKernel>(candidate) ? WeightLayout::permuted_rows : WeightLayout::rows;

@@ -48,6 +48,9 @@ constexpr std::int64_t most_deep_tokens(Precision precision) { return precision 
 // Those with the same layout are adjacent, since a change of layout repacks the weights.
 std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kernel, const Card& card);
 
+// How many neighbouring tiles in each direction the tiled kernel runs together.
+int swizzle_for(const ProjectionShape& shape, const Tile& tile, const Card& card);
+
 WeightLayout layout_of(const Candidate& candidate);
 std::string describe(const Candidate& candidate);
 

@@ -13,11 +13,12 @@ struct Card {
   int capability = 0;  // 86 for compute capability 8.6
   int multiprocessors = 0;
   std::int64_t l2_bytes = 0;
+  int driver = 0;  // 12030 for one made for CUDA 12.3
 
   static constexpr int kOldest = 75;
 
   bool has_ampere_tensor_cores() const { return capability >= 80; }  // bf16, tf32, and the shapes that we stream into
-  bool has_dependent_launch() const { return capability >= 90; }
+  bool has_dependent_launch() const { return capability >= 90 && driver >= 12030; }  // inside graphs
   bool is_hopper() const { return capability == 90; }
 
   std::vector<Precision> precisions() const {

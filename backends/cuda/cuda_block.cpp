@@ -71,7 +71,8 @@ std::int64_t copy_bytes_of(const BlockShape& shape) {
 class CudaBlock : public Block {
  public:
   CudaBlock(const Context& context, const Case& spec, const Operands& operands, std::int64_t copies)
-      : stream_(context.stream.get()),
+      : context_(&context),
+        stream_(context.stream.get()),
         spec_(spec),
         shape_(block_shape(spec)),
         period_(std::lcm<std::int64_t>(copies, kInputCount)),
@@ -93,7 +94,7 @@ class CudaBlock : public Block {
     replay_.reset();
     up_.choose(choice.at(0));
     down_.choose(choice.at(1));
-    replay_ = std::make_unique<GraphReplay>(stream_, period_, [this](std::int64_t pass) {
+    replay_ = std::make_unique<GraphReplay>(*context_, period_, [this](std::int64_t pass) {
       up_.enqueue(pass, x_[pass % kInputCount], hidden_);
       down_.enqueue(pass, hidden_, y_);
     });
@@ -140,6 +141,7 @@ class CudaBlock : public Block {
     }
   }
 
+  const Context* context_;
   cudaStream_t stream_;
   Case spec_;
   BlockShape shape_;

@@ -44,6 +44,7 @@ class CudaDevice : public Device {
     check(cudaGetDeviceProperties(&properties_, index));
     card_ = {index, properties_.major * 10 + properties_.minor, properties_.multiProcessorCount,
              properties_.l2CacheSize};
+    check(cudaDriverGetVersion(&card_.driver));
     std::array<char, 32> bus_id{};
     check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index));
     bus_id_ = bus_id.data();
@@ -73,7 +74,8 @@ class CudaDevice : public Device {
     Offer offer = offer_block(spec, card_);
     offer.cache_bytes = card_.l2_bytes;
     offer.warm_up = kGpuWarmUp;
-    if (properties_.integrated == 0) offer.own_free_bytes = free_bytes();
+    offer.shares_host_memory = properties_.integrated != 0;
+    if (!offer.shares_host_memory) offer.own_free_bytes = free_bytes();
     return offer;
   }
 

@@ -3,10 +3,47 @@
 #include <chrono>
 #include <vector>
 
-namespace ffnbench::cuda {
+#if CUDART_VERSION < 13000  // where the forms that know about kinds of edges have names of their own
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
+#define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_v2
+#define cudaGraphRemoveDependencies cudaGraphRemoveDependencies_v2
+#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
+#endif
 
-GraphReplay::GraphReplay(cudaStream_t stream, std::int64_t period, std::function<void(std::int64_t)> enqueue)
-    : stream_(stream), enqueue_(std::move(enqueue)), cutter_(period) {
+namespace ffnbench::cuda {
+namespace {
+
+void append_last_nodes(cudaStream_t stream, std::vector<cudaGraphNode_t>& nodes) {
+  cudaStreamCaptureStatus status{};
+  const cudaGraphNode_t* last = nullptr;
+  const cudaGraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  check(cudaStreamGetCaptureInfo(stream, &status, nullptr, nullptr, &last, &edges, &count));
+  nodes.insert(nodes.end(), last, last + count);
+}
+
+// Some of cuBLASLt's kernels ask to start early, which at the head of a pass would overlap it with the one before.
+void make_followers_wait(cudaGraph_t graph, cudaGraphNode_t node) {
+  std::size_t count = 0;
+  check(cudaGraphNodeGetDependentNodes(node, nullptr, nullptr, &count));
+  if (count == 0) return;
+  std::vector<cudaGraphNode_t> followers(count);
+  std::vector<cudaGraphEdgeData> edges(count);
+  check(cudaGraphNodeGetDependentNodes(node, followers.data(), edges.data(), &count));
+  for (std::size_t i = 0; i < count; ++i) {
+    if (edges[i].type == cudaGraphDependencyTypeDefault && edges[i].from_port == 0) continue;
+    check(cudaGraphRemoveDependencies(graph, &node, &followers[i], &edges[i], 1));
+    check(cudaGraphAddDependencies(graph, &node, &followers[i], nullptr, 1));
+  }
+}
+
+}  // namespace
+
+GraphReplay::GraphReplay(const Context& context, std::int64_t period, std::function<void(std::int64_t)> enqueue)
+    : stream_(context.stream.get()),
+      guards_passes_(context.card.has_dependent_launch()),
+      enqueue_(std::move(enqueue)),
+      cutter_(period) {
   for (Event* event : {&start_, &stop_}) {
     cudaEvent_t created = nullptr;
     check(cudaEventCreate(&created));
@@ -20,14 +57,19 @@ GraphReplay::GraphReplay(cudaStream_t stream, std::int64_t period, std::function
 GraphReplay::Graph GraphReplay::record(Stretch stretch) const {
   check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed));
   cudaGraph_t captured = nullptr;
+  std::vector<cudaGraphNode_t> ends_of_passes;
   try {
-    for (std::int64_t pass = 0; pass < stretch.count; ++pass) enqueue_(stretch.first + pass);
+    for (std::int64_t pass = 0; pass < stretch.count; ++pass) {
+      enqueue_(stretch.first + pass);
+      if (guards_passes_) append_last_nodes(stream_, ends_of_passes);
+    }
   } catch (...) {  // or the stream would be of no use to the next case
     if (cudaStreamEndCapture(stream_, &captured) == cudaSuccess) cudaGraphDestroy(captured);
     throw;
   }
   check(cudaStreamEndCapture(stream_, &captured));
   const Owned<cudaGraph_t, cudaGraphDestroy> owner(captured);
+  for (cudaGraphNode_t node : ends_of_passes) make_followers_wait(captured, node);
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiate(&executable, captured, 0));
   Graph graph(executable);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "backend/backend.h"
-#include "cuda/runtime.h"
+#include "cuda/context.h"
 #include "cuda/stretches.h"
 
 namespace ffnbench::cuda {
@@ -15,7 +15,7 @@ namespace ffnbench::cuda {
 class GraphReplay : public Work {
  public:
   // `enqueue(p)` puts pass p on the stream, and does the same for p + period.
-  GraphReplay(cudaStream_t stream, std::int64_t period, std::function<void(std::int64_t pass)> enqueue);
+  GraphReplay(const Context& context, std::int64_t period, std::function<void(std::int64_t pass)> enqueue);
 
   Timing run(std::int64_t first, std::int64_t count) override;
 
@@ -26,6 +26,7 @@ class GraphReplay : public Work {
   Graph record(Stretch stretch) const;
 
   cudaStream_t stream_;
+  bool guards_passes_;
   std::function<void(std::int64_t)> enqueue_;
   StretchCutter cutter_;
   Event start_;

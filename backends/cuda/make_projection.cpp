@@ -38,7 +38,7 @@ class LibraryProjection : public Projection {
       : shape_(shape),
         fused_(kernel.fused),
         in_epilogue_(kernel.fused && !shape.gated && library_can_apply(shape.activation, shape.precision)),
-        product_(library, product_shape(), kernel.suggestion, example_bias) {
+        product_(library, product_shape(), kernel.suggestion, least_aligned(example_bias)) {
     workspace = DeviceBuffer(product_.workspace_bytes());
     if (shape.gated) pre_activations = DeviceBuffer(shape.bytes(shape.tokens * product_shape().outputs));
   }
@@ -77,6 +77,11 @@ class LibraryProjection : public Projection {
   }
 
  private:
+  // The library takes the alignment of every bias from the one that it is shown.
+  const std::byte* least_aligned(const std::byte* bias) const {
+    return bias != nullptr && shape_.gated && !fused_ ? bias + shape_.bytes(shape_.outputs) : bias;
+  }
+
   ProjectionShape product_shape() const {
     ProjectionShape product = shape_;
     product.gated = false;

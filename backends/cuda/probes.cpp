@@ -30,7 +30,7 @@ std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes) {
     launch_read_probe(data->values.data(), data->values.size(), data->sink.data(), stream);
   };
   std::vector<Probe> probes;
-  probes.push_back({std::make_unique<GraphReplay>(stream, 1, pass), static_cast<double>(data->values.size())});
+  probes.push_back({std::make_unique<GraphReplay>(context, 1, pass), static_cast<double>(data->values.size())});
   return probes;
 }
 
@@ -43,7 +43,7 @@ std::vector<Probe> compute_probes(const Context& context, Precision precision) {
     launch_multiply_probe(precision, data->values.data(), data->sink.data(), card, stream);
   };
   std::vector<Probe> probes;
-  probes.push_back({std::make_unique<GraphReplay>(stream, 1, pass), multiply_probe_flops(precision, context.card)});
+  probes.push_back({std::make_unique<GraphReplay>(context, 1, pass), multiply_probe_flops(precision, context.card)});
   return probes;
 }
 

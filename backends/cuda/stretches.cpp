@@ -4,14 +4,18 @@
 #include <bit>
 
 #include "backend/backend.h"
+#include "support/integers.h"
 
 namespace ffnbench::cuda {
+
+StretchCutter::StretchCutter(std::int64_t period) : period_(period), cycle_(round_up(512, period)) {}
 
 std::vector<Stretch> StretchCutter::cut(std::int64_t first, std::int64_t count) const {
   std::vector<Stretch> stretches;
   for (const std::int64_t end = first + count; first < end; first += stretches.back().count) {
     std::int64_t length = longest_;
-    while (first % length != 0 || first + length > end) length /= 2;
+    const std::int64_t place = first % cycle_;
+    while (place % length != 0 || place + length > cycle_ || first + length > end) length /= 2;
     stretches.push_back({first % period_, length});
   }
   return stretches;

@@ -14,11 +14,11 @@ struct Stretch {
 };
 
 // Cuts runs of passes into stretches that recur, so that few graphs serve any run: each is a power of two long
-// and starts at a multiple of its length. None takes much over kLongestSubmissionSeconds.
+// and starts at a multiple of its length within a cycle. None takes much over kLongestSubmissionSeconds.
 class StretchCutter {
  public:
   // Passes p and p + period do the same.
-  explicit StretchCutter(std::int64_t period) : period_(period) {}
+  explicit StretchCutter(std::int64_t period);
 
   std::vector<Stretch> cut(std::int64_t first, std::int64_t count) const;
 
@@ -27,6 +27,7 @@ class StretchCutter {
 
  private:
   std::int64_t period_;
+  std::int64_t cycle_;  // some periods, long enough to be mostly whole stretches
   std::int64_t longest_ = 1;
 };
 

@@ -46,6 +46,7 @@ constexpr auto kMatrixTiled = std::to_array<Tiling>({{128, 64, 256, 32, 17, kAny
                                                      {128, 64, 128, 32, 17, kAny},
                                                      {128, 64, 128, 64, 17, kAny},
                                                      {256, 64, 256, 32, 17, kAny},
+                                                     {128, 32, 128, 32, 17, kAny},
                                                      {128, 32, 256, 64, 17, 1024},
                                                      {128, 32, 128, 128, 17, 256},
                                                      {256, 64, 256, 128, 33, 256}});
@@ -72,14 +73,17 @@ bool matrix_streaming_fits(const Constants& c, const Capabilities& device) {
          all_have_work && subgroups * slot * kVectorBytes <= device.max_shared_bytes;
 }
 
-bool matrix_tiled_fits(const Constants& c, const Capabilities& device) {
-  constexpr std::uint32_t kMostSumsPerThread = 128;  // more would spill, which runs several times slower
+bool matrix_tiled_fits(const Constants& c, const Matrices& matrices, const Capabilities& device) {
+  constexpr std::uint32_t kMostRegisters = 208;  // of 256; more would spill, which runs several times slower
   const std::uint32_t subgroups = c.threads / c.lanes;
   const std::uint32_t width = c.step / 8;
+  const std::uint32_t fragments = 2 * (c.step / c.matrix.depth) * (c.tile_rows / subgroups / c.matrix.rows);
+  const std::uint32_t registers =
+      c.tile_tokens * (c.tile_rows + 4 * width) / c.threads + fragments * matrices.lane_elements / 2;
   const std::uint32_t staging = 2 * c.tile_tokens * (width + 1);
   const std::uint32_t leaving = subgroups * c.matrix.tokens * (c.tile_rows / c.parts / subgroups / 4 + 1);
   return c.tile_rows % (subgroups * c.matrix.rows * c.parts) == 0 && c.inputs % (2 * c.step * c.splits) == 0 &&
-         c.tile_tokens * width % c.threads == 0 && c.tile_tokens * c.tile_rows <= kMostSumsPerThread * c.threads &&
+         c.tile_tokens * width % c.threads == 0 && registers <= kMostRegisters &&
          std::max(staging, leaving) * kVectorBytes <= device.max_shared_bytes;
 }
 
@@ -107,12 +111,12 @@ class Collector {
     for (const Tiling& tiling : device_->software ? Tilings(kSoftwareTiled) : kMatrixTiled) {
       Constants constants = constants_of(tiling);
       constants.matrix = matrices.widest;
-      if (matrix_tiled_fits(constants, *device_)) add(Shader::matrix_tiled, tiling, constants);
+      if (matrix_tiled_fits(constants, matrices, *device_)) add(Shader::matrix_tiled, tiling, constants);
       constants.splits = 2;
       const std::int64_t tiles = ceil_div(shape_.tokens, tiling.tokens) * shape_.outputs / tiling.rows;
       const bool has_room = partial_bytes({Shader::matrix_tiled, constants}, shape_) <=
                             std::min(kMaxPartialBytes, device_->max_buffer_bytes);
-      if (!shape_.gated && tiles <= kEnoughTiles && has_room && matrix_tiled_fits(constants, *device_)) {
+      if (!shape_.gated && tiles <= kEnoughTiles && has_room && matrix_tiled_fits(constants, matrices, *device_)) {
         add(Shader::matrix_tiled, tiling, constants);
       }
     }
@@ -167,18 +171,21 @@ class Collector {
 }  // namespace
 
 std::vector<Program> candidates_for(const ProjectionShape& shape, const Capabilities& capabilities) {
-  constexpr std::int64_t kMostRivalTokens = 4;  // so few leave matrices mostly empty, and vectors may be as fast
+  constexpr std::int64_t kMostlyStreamed = 128;  // tokens, up to which tiles are too few to fill a large device
+  constexpr std::int64_t kFewTokens = 4;
   Collector collector(shape, capabilities);
-  const std::optional<Matrices> matrices = capabilities.matrices(shape.format);
-  if (matrices) {
+  std::vector<Program>& programs = collector.programs;
+  if (const std::optional<Matrices> matrices = capabilities.matrices(shape.format)) {
+    if (shape.tokens <= kMostlyStreamed) collector.add_matrix_streaming(*matrices);
     collector.add_matrix_tiled(*matrices);
     collector.add_matrix_streaming(*matrices);
   }
-  if (collector.programs.empty() || shape.tokens <= kMostRivalTokens) {
-    collector.add_vector_tiled();
-    collector.add_vector_streaming();
-  }
-  return collector.programs;
+  const std::size_t with_matrices = programs.size();
+  collector.add_vector_tiled();
+  collector.add_vector_streaming();
+  // A few tokens leave matrices mostly empty. For more, one rival remains, since some drivers only emulate theirs.
+  if (with_matrices > 0 && shape.tokens > kFewTokens) programs.resize(with_matrices + 1);
+  return programs;
 }
 
 bool uses_matrices(const Program& program) {

@@ -21,7 +21,11 @@ struct MatrixShape {
 struct Matrices {
   MatrixShape widest;               // for the tiled shader
   std::uint32_t fewest_tokens = 0;  // with the same rows and depth, for the streaming shader
-  bool has_driver_order = false;    // a lane holds exactly 16 bytes of a weight tile
+  std::uint32_t lane_elements = 8;  // of a weight tile; more than its share where a driver holds each twice
+
+  bool has_driver_order(std::uint32_t lanes) const {
+    return lane_elements == 8 && widest.rows * widest.depth == 8 * lanes;
+  }
 };
 
 // From the shapes that a device lists. Empty if our shaders can use none of them.

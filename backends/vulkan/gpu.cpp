@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "support/integers.h"
+
 namespace ffnbench::vulkan {
 namespace {
 
@@ -53,15 +55,12 @@ Gpu::Gpu(PhysicalDevice physical)
       done_(device_, vk::FenceCreateInfo()) {
   std::optional<Matrices>& f16 = physical_.capabilities.f16;
   std::optional<Matrices>& bf16 = physical_.capabilities.bf16;
-  if (f16) f16->has_driver_order = lane_holds_16_bytes(NumberFormat::f16, f16->widest);
-  if (bf16) bf16->has_driver_order = lane_holds_16_bytes(NumberFormat::bf16, bf16->widest);
+  if (f16) f16->lane_elements = count_lane_elements(NumberFormat::f16, f16->widest);
+  if (bf16) bf16->lane_elements = count_lane_elements(NumberFormat::bf16, bf16->widest);
 }
 
-// Arithmetic does not tell: some drivers hold each element in two lanes.
-bool Gpu::lane_holds_16_bytes(NumberFormat format, MatrixShape shape) {
-  constexpr std::uint32_t kElements = 8;
+std::uint32_t Gpu::count_lane_elements(NumberFormat format, MatrixShape shape) {
   const std::uint32_t lanes = capabilities().lanes;
-  if (shape.rows * shape.depth != kElements * lanes) return false;
   const Buffer answer = allocate(16, Residence::host);
   submit([&] {
     dispatch({Shader::matrix_reorder, {.threads = lanes, .lanes = lanes, .format = format, .matrix = shape}},
@@ -69,10 +68,19 @@ bool Gpu::lane_holds_16_bytes(NumberFormat format, MatrixShape shape) {
   });
   std::uint32_t length = 0;
   std::memcpy(&length, answer.mapped(), sizeof(length));
-  return length == kElements;
+  return length;
 }
 
-Timing Gpu::submit(const std::function<void()>& record) {
+Timing Gpu::submit(const std::function<void()>& record, std::int64_t pieces) {
+  pieces_ = pieces;
+  elapsed_ = {};
+  begin_submission();
+  record();
+  end_submission();
+  return elapsed_;
+}
+
+void Gpu::begin_submission() {
   pool_.reset();
   device_.resetFences(*done_);
   commands_.begin({vk::CommandBufferUsageFlagBits::eOneTimeSubmit});
@@ -80,7 +88,9 @@ Timing Gpu::submit(const std::function<void()>& record) {
   commands_.writeTimestamp(Stage::eBottomOfPipe, timestamps_, 0);
   // Or the first dispatch could start ahead of the timestamp.
   barrier(Stage::eAllCommands, {}, Stage::eAllCommands, {});
-  record();
+}
+
+void Gpu::end_submission() {
   commands_.writeTimestamp(Stage::eBottomOfPipe, timestamps_, 1);
   full_barrier();
   commands_.end();
@@ -93,15 +103,23 @@ Timing Gpu::submit(const std::function<void()>& record) {
   const auto flags = vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait;
   const auto [result, ticks] = timestamps_.getResult<std::array<std::uint64_t, 2>>(0, 2, sizeof(std::uint64_t), flags);
   const auto elapsed = static_cast<double>(ticks_between(ticks[0], ticks[1], physical_.timestamp_bits));
-  return {elapsed * physical_.properties.limits.timestampPeriod * 1e-9, waited.count()};
+  elapsed_.device_seconds += elapsed * physical_.properties.limits.timestampPeriod * 1e-9;
+  elapsed_.wall_seconds += waited.count();
 }
 
 void Gpu::dispatch(const Program& program, Arguments arguments, std::int64_t groups) {
-  commands_.bindPipeline(vk::PipelineBindPoint::eCompute, pipelines_.get(program));
-  for (std::int64_t first = 0; first < groups; first += capabilities().max_groups) {
+  constexpr std::int64_t kFewestGroups = 256;  // for a piece; fewer would leave much of a device idle
+  const std::int64_t at_once =
+      std::min<std::int64_t>(std::max(ceil_div(groups, pieces_), kFewestGroups), capabilities().max_groups);
+  for (std::int64_t first = 0; first < groups; first += at_once) {
     arguments.first_group = static_cast<std::uint32_t>(first);
+    commands_.bindPipeline(vk::PipelineBindPoint::eCompute, pipelines_.get(program));
     commands_.pushConstants<Arguments>(pipelines_.layout(), vk::ShaderStageFlagBits::eCompute, 0, arguments);
-    commands_.dispatch(std::min<std::int64_t>(groups - first, capabilities().max_groups), 1, 1);
+    commands_.dispatch(std::min(groups - first, at_once), 1, 1);
+    if (pieces_ > 1) {
+      end_submission();
+      begin_submission();
+    }
   }
   // For the next dispatch only. A transfer comes in a later submission, since it needs a slower barrier.
   barrier(Stage::eComputeShader, Access::eShaderWrite, Stage::eComputeShader,

@@ -25,7 +25,8 @@ class Gpu {
   }
 
   // Returns when the work is complete. A lost device throws, which ends the worker.
-  Timing submit(const std::function<void()>& record);
+  // With `pieces` over 1, each dispatch goes to the device in that many submissions, and their times are added.
+  Timing submit(const std::function<void()>& record, std::int64_t pieces = 1);
 
   void dispatch(const Program& program, Arguments arguments, std::int64_t groups);
   void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
@@ -37,7 +38,9 @@ class Gpu {
   void barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,
                vk::AccessFlags used) const;
   void full_barrier() const;
-  bool lane_holds_16_bytes(NumberFormat format, MatrixShape shape);
+  void begin_submission();
+  void end_submission();
+  std::uint32_t count_lane_elements(NumberFormat format, MatrixShape shape);
 
   PhysicalDevice physical_;
   vk::raii::Device device_;
@@ -48,6 +51,9 @@ class Gpu {
   vk::raii::CommandBuffer commands_;
   vk::raii::QueryPool timestamps_;
   vk::raii::Fence done_;
+  // Of the `submit` in progress.
+  std::int64_t pieces_ = 1;
+  Timing elapsed_;
 };
 
 // A counter of `valid_bits` may have wrapped between the two readings.

@@ -125,7 +125,8 @@ PhysicalDevice::PhysicalDevice(std::shared_ptr<const Instance> owner, vk::raii::
   const vk::PhysicalDeviceLimits& limits = properties.limits;
   constexpr vk::DeviceSize kMostIndexed = vk::DeviceSize{1} << 31;  // shaders count a buffer's values in 32 bits
   capabilities.software = properties.deviceType == vk::PhysicalDeviceType::eCpu;
-  capabilities.lanes = version11.subgroupSize;
+  // The narrowest leave a lane the most registers. At their default widths, Intel's and AMD's GPUs would spill.
+  capabilities.lanes = std::min(std::max(version13.minSubgroupSize, 8U), version13.maxSubgroupSize);
   capabilities.max_threads = std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0],
                                        std::min(version13.maxComputeWorkgroupSubgroups, 1024U) * capabilities.lanes});
   capabilities.max_shared_bytes = limits.maxComputeSharedMemorySize;

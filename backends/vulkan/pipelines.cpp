@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <exception>
 
+#include "backend/backend.h"
+#include "support/enum_name.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/integers.h"
@@ -79,24 +80,26 @@ void Pipelines::prepare(std::vector<Program> programs) {
   programs.erase(std::ranges::unique(programs).begin(), programs.end());
   std::erase_if(programs, [&](const Program& program) { return compiled_.contains(program); });
   if (programs.empty()) return;
-  std::exception_ptr failure;
 #pragma omp parallel for schedule(dynamic)
   for (const Program& program : programs) {
     try {
       vk::raii::Pipeline pipeline = compile(program);
 #pragma omp critical
       compiled_.emplace(program, std::move(pipeline));
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `get` reports it, for that candidate alone
     }
   }
-  if (failure) std::rethrow_exception(failure);
   save();
 }
 
 vk::Pipeline Pipelines::get(const Program& program) {
-  if (!compiled_.contains(program)) prepare({program});
+  if (!compiled_.contains(program)) {
+    try {
+      compiled_.emplace(program, compile(program));
+    } catch (const vk::SystemError& error) {
+      throw Unsupported(fmt::format("the driver cannot compile {}: {}", name_of(program.shader), error.what()));
+    }
+  }
   return compiled_.at(program);
 }
 

@@ -18,7 +18,7 @@ class Pipelines {
   // Compiles what is new among them, in parallel. Done ahead of tuning, it spares the GPU pauses that lower its clock.
   void prepare(std::vector<Program> programs);
 
-  vk::Pipeline get(const Program& program);
+  vk::Pipeline get(const Program& program);  // throws Unsupported if the driver cannot compile it
   vk::PipelineLayout layout() const { return layout_; }
 
  private:

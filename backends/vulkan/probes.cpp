@@ -30,7 +30,7 @@ Probe make_probe(Gpu& gpu, const Program& program, const Buffer& data, std::uint
   const auto pass = [=, &gpu, sink = gpu.allocate(16)](std::int64_t /*pass*/) {
     gpu.dispatch(program, {.x = data.address(), .y = sink.address(), .tokens = rounds}, groups);
   };
-  return {std::make_unique<RecordedWork>(gpu, pass), amount_per_group * static_cast<double>(groups)};
+  return {std::make_unique<RecordedWork>(gpu, 0, pass), amount_per_group * static_cast<double>(groups)};
 }
 
 // Vulkan does not say how large a device is, so a compute probe grows until one pass keeps it busy for a while.

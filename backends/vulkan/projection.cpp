@@ -21,6 +21,7 @@ Projection::Projection(Gpu& gpu, const ProjectionShape& shape, const std::vector
 }
 
 void Projection::choose(const Program& program) {
+  gpu_->pipelines().get(program);
   for (WeightPanel& panel : panels_) panel.pack_for(program);
   partial_sums_ = {};  // first, so that the two never exist together
   partial_sums_ = gpu_->allocate(partial_bytes(program, shape_));

@@ -12,14 +12,15 @@ namespace ffnbench::vulkan {
 // the device's time.
 class RecordedWork : public Work {
  public:
-  RecordedWork(Gpu& gpu, std::function<void(std::int64_t pass)> record) : gpu_(&gpu), record_(std::move(record)) {}
+  // `flops`, of one pass, stands in for its time until that is known.
+  RecordedWork(Gpu& gpu, double flops, std::function<void(std::int64_t pass)> record);
 
   Timing run(std::int64_t first, std::int64_t count) override;
 
  private:
   Gpu* gpu_;
   std::function<void(std::int64_t)> record_;
-  std::int64_t passes_per_submission_ = 1;  // until it is known how long a pass takes
+  double pass_seconds_;
 };
 
 }  // namespace ffnbench::vulkan

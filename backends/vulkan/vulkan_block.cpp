@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ffn/cost.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
 #include "vulkan/candidates.h"
@@ -26,7 +27,8 @@ struct BlockPlan {
         shape(block_shape(spec, capabilities)),
         up(candidates_for(shape.up, capabilities)),
         down(candidates_for(shape.down, capabilities)),
-        has_driver_order(capabilities.matrices(shape.up.format).value_or(Matrices()).has_driver_order) {}
+        has_driver_order(
+            capabilities.matrices(shape.up.format).value_or(Matrices()).has_driver_order(capabilities.lanes)) {}
 
   bool has_separate_gate() const { return spec.block.gated && !shape.up.gated; }
 
@@ -85,9 +87,10 @@ class VulkanBlock : public Block {
       projection.choose(
           plan_.in_order(is_down ? plan_.down.at(choice.at(kDown)) : plan_.up.at(choice.at(kUp)), choice.at(kOrder)));
     }
-    work_ = std::make_unique<RecordedWork>(*gpu_, [this](std::int64_t pass) {
-      for (const Slice& slice : slices_) record(pass, slice);
-    });
+    work_ =
+        std::make_unique<RecordedWork>(*gpu_, static_cast<double>(flop_count(plan_.spec)), [this](std::int64_t pass) {
+          for (const Slice& slice : slices_) record(pass, slice);
+        });
   }
 
   Timing run(std::int64_t first, std::int64_t count) override { return work_->run(first, count); }

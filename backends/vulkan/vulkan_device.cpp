@@ -29,6 +29,7 @@ class VulkanDevice : public Device {
     Offer offer = offer_block(spec, gpu().capabilities());
     if (!info_.software) offer.warm_up = kGpuWarmUp;
     offer.own_free_bytes = free_bytes();
+    offer.shares_host_memory = physical_.shares_host_memory();
     return offer;
   }
 

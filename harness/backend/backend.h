@@ -72,8 +72,9 @@ struct Offer {
   std::vector<Knob> knobs{};
   std::int64_t bytes_per_copy = 0;               // of the weights; at most
   std::int64_t other_bytes = 0;                  // at most
-  std::optional<std::int64_t> own_free_bytes{};  // empty if the device uses the host's memory
-  std::optional<std::int64_t> cache_bytes{};     // the sum of the last-level caches that the case would use
+  std::optional<std::int64_t> own_free_bytes{};  // if the device has a limit of its own
+  bool shares_host_memory = true;
+  std::optional<std::int64_t> cache_bytes{};  // the sum of the last-level caches that the case would use
   WarmUp warm_up{};
 };
 

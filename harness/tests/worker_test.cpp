@@ -119,12 +119,15 @@ TEST(MemoryPlan, CopiesOverflowTheCaches) {
 
 TEST(MemoryPlan, HoldsACardToItsOwnMemory) {
   const Case spec{4096, 4096, 1};  // 192 MiB
-  const auto plan = [&](std::int64_t card_mib, std::int64_t host_mib) {
-    return plan_memory(spec, {.bytes_per_copy = weight_bytes(spec), .own_free_bytes = card_mib * kMiB},
-                       host_mib * kMiB);
+  const auto plan = [&](std::int64_t card_mib, std::int64_t host_mib, bool shares = false) {
+    return plan_memory(
+        spec, {.bytes_per_copy = weight_bytes(spec), .own_free_bytes = card_mib * kMiB, .shares_host_memory = shares},
+        host_mib * kMiB);
   };
   EXPECT_EQ(plan(1000, 10).weight_copies, 3);
   EXPECT_EQ(plan(500, 10).weight_copies, 2);
+  EXPECT_EQ(plan(1000, 300, true).weight_copies, 1);
+  EXPECT_EQ(plan(300, 1000, true).weight_copies, 1);
   EXPECT_TRUE(has(refusal<OutOfMemory>([&] { plan(200, 9000); }), "the device's memory"));
   EXPECT_TRUE(has(refusal<OutOfMemory>([&] { plan(1000, 0); }), "the host's memory"));
 }

@@ -43,11 +43,16 @@ std::int64_t usable_bytes(std::int64_t free_bytes) { return free_bytes / 100 * k
 
 MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t host_free_bytes) {
   const std::int64_t checking_bytes = (kInputCount + 1) * token_bytes(spec) + AnswerKey::bytes_needed(spec);
-  const std::int64_t affordable =
-      offer.own_free_bytes
-          ? count_that_fits(offer.bytes_per_copy, offer.other_bytes, *offer.own_free_bytes, "the device's memory")
-          : count_that_fits(offer.bytes_per_copy, offer.other_bytes + checking_bytes, host_free_bytes, "memory");
-  count_that_fits(checking_bytes, 0, host_free_bytes, "the host's memory");
+  std::int64_t affordable = kMaxCopies;
+  if (offer.own_free_bytes) {
+    affordable = count_that_fits(offer.bytes_per_copy, offer.other_bytes, *offer.own_free_bytes, "the device's memory");
+  }
+  if (offer.shares_host_memory) {
+    affordable = std::min(affordable, count_that_fits(offer.bytes_per_copy, offer.other_bytes + checking_bytes,
+                                                      host_free_bytes, "memory"));
+  } else {
+    count_that_fits(checking_bytes, 0, host_free_bytes, "the host's memory");
+  }
   const std::int64_t wanted = copies_wanted(spec, offer);
   const std::int64_t copies = std::min(wanted, affordable);
   const std::int64_t total = copies * weight_bytes(spec);

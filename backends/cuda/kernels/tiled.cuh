@@ -52,8 +52,7 @@ struct TiledGemm {
          shape.activation}};
     arguments.hw_info.device_id = launch.card.index;
     arguments.hw_info.sm_count = launch.card.multiprocessors;
-    // Once the tokens no longer stay in L2 beside the weights, tiles that run together had better be neighbours.
-    arguments.scheduler.max_swizzle_size = 2 * shape.bytes(shape.tokens * shape.inputs) > launch.card.l2_bytes ? 4 : 1;
+    arguments.scheduler.max_swizzle_size = swizzle_for(shape, kTiles[kTile], launch.card);
     Gemm gemm;
     check(gemm.initialize(arguments, nullptr, launch.stream));
     check(gemm.run(launch.stream, nullptr, launch.may_start_early()));

@@ -154,13 +154,35 @@ RC_GTEST_PROP(Stretches, CoverARunInOrderAndStayShort, ()) {
   StretchCutter cutter(period);
   cutter.note_time(10 * pass_s, 10);
   const std::vector<Stretch> stretches = cutter.cut(pass, end - pass);
-  if (pass_s < 1e-3) RC_ASSERT(std::ssize(stretches) <= (end - pass) / 64 + 12);
+  if (pass_s < 1e-3) RC_ASSERT(std::ssize(stretches) <= (end - pass) / 32 + 18);
   for (const Stretch& stretch : stretches) {
     RC_ASSERT(stretch.first == pass % period);
     RC_ASSERT(stretch.count == 1 || static_cast<double>(stretch.count) * pass_s <= 0.1);
     pass += stretch.count;
   }
   RC_ASSERT(pass == end);
+}
+
+TEST(Stretches, RecurWhateverThePeriod) {
+  constexpr std::int64_t kPeriod = 2186;
+  StretchCutter cutter(kPeriod);
+  cutter.note_time(1e-6, 1);
+  const std::vector<Stretch> stretches = cutter.cut(0, 100 * kPeriod);
+  std::int64_t recorded = 0;
+  for (const Stretch& stretch : std::set(stretches.begin(), stretches.end())) recorded += stretch.count;
+  EXPECT_EQ(recorded, kPeriod);
+}
+
+TEST(Swizzle, IsAsWideAsAddsNoTiles) {
+  const Card card{.l2_bytes = 50 << 20};
+  const auto swizzle = [&](std::int64_t d, std::int64_t tokens) {
+    return swizzle_for(block_shape({d, 14336, tokens, {}, false, Precision::bf16}).down, kTiles.back(), card);
+  };
+  EXPECT_EQ(swizzle(4096, 4096), 4);
+  EXPECT_EQ(swizzle(4096, 1536), 2);
+  EXPECT_EQ(swizzle(4096, 1100), 1);
+  EXPECT_EQ(swizzle(768, 8192), 1);
+  EXPECT_EQ(swizzle(4096, 512), 1);
 }
 
 TEST(Throttling, IsNamedWithTheLowestClock) {

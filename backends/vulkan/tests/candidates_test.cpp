@@ -61,7 +61,7 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
         block_shape({size(), size(), size(), *rc::gen::elementOf(kBlockTypes), true, Precision::f16}, device);
     for (const ProjectionShape& shape : {up, down}) {
       const std::vector<Program> programs = candidates_for(shape, device);
-      RC_ASSERT(!programs.empty() && programs.size() <= 20U);
+      RC_ASSERT(!programs.empty() && programs.size() <= 24U && !uses_matrices(programs.back()));
       if (device.lanes >= 16) RC_ASSERT(uses_matrices(programs.front()) == has_matrices);
       for (const auto& [shader, constants] : programs) {
         RC_ASSERT(constants.threads <= device.max_threads && constants.threads % device.lanes == 0U);
@@ -70,6 +70,14 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
       }
     }
   }
+}
+
+TEST(Candidates, LeaveOutTilesThatWouldSpillWhereLanesHoldMore) {
+  Capabilities doubled = kNvidia;
+  doubled.f16 = Matrices{{16, 16, 16}, 16, 16};
+  const auto names = names_for(block_shape({4096, 14336, 4096, {}, false, Precision::f16}, doubled).up, doubled);
+  EXPECT_EQ(std::ranges::count(names, "matrix_tiled 64x256x32 on 128 threads"), 0);
+  EXPECT_EQ(names.front(), "matrix_tiled 64x128x32 on 128 threads");
 }
 
 TEST(Shapes, AreCutToFitOneAllocation) {

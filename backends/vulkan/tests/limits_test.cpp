@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/every_candidate.h"
-#include "vulkan/memory.h"
+#include "vulkan/projection.h"
+#include "vulkan/recorded_work.h"
 #include "vulkan/vulkan_device.h"
 
 namespace ffnbench::vulkan {
@@ -45,6 +48,25 @@ TEST(Limits, SplitSumsLandInTheRightPanel) {
 TEST(Limits, TokensPastOneAllocationRunInSlices) {
   expect_right({{10, 20, 700, {}, true, Precision::f32, {}, Kernel::unfused}, {10, 20, 700, {}, true, Precision::f16}},
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{80} << 10; });
+}
+
+TEST(Limits, APassThatMayTakeLongGoesInPieces) {
+  std::optional<Gpu> gpu;
+  try {
+    const auto instance = std::make_shared<const Instance>();
+    gpu.emplace(PhysicalDevice(instance, instance->handle.enumeratePhysicalDevices().at(0)));
+  } catch (const std::exception& absent) {
+    GTEST_SKIP() << kNoDevice << absent.what();
+  }
+  constexpr std::int64_t kTokens = 5000;
+  const Buffer values = gpu->allocate(kTokens * kWidthMultiple * 4, Residence::host);
+  const std::span floats(reinterpret_cast<float*>(values.mapped()), kTokens * kWidthMultiple);
+  std::ranges::fill(floats, 3.0F);
+  RecordedWork work(*gpu, 1e15, [&](std::int64_t /*pass*/) {
+    Elementwise{NumberFormat::f32, Activation::relu2}.record(*gpu, kTokens, kWidthMultiple, values, values);
+  });
+  EXPECT_GT(work.run(0, 1).device_seconds, 0);
+  EXPECT_EQ(std::ranges::count(floats, 9.0F), std::ssize(floats));  // each exactly once
 }
 
 // Takes lavapipe several minutes to compile, so run it by hand after changing a matrix shader without a GPU.
