@@ -56,12 +56,17 @@ create_environment() {
 
 # ensure_environment NAME FILE. An environment has its own path built in, so a moved checkout needs a new one.
 ensure_environment() {
-  local prefix=$toolchain/$1 file=$2 stamp
+  local prefix=$toolchain/$1 file=$2 stamp specs text
   stamp="$prefix"$'\n'"$(<"$file")"
   [[ -f $prefix/.created && $(<"$prefix/.created") == "$stamp" ]] && return
   say "installing ${file#"$root/"} into ${prefix#"$root/"}; this happens once"
   rm -rf "$prefix"
   create_environment "$prefix" "$file" >&2 || fail "could not install the packages in $file; the reason is above"
+  for specs in "$prefix"/lib/gcc/*/*/*specs; do # the compiler's settings hold the prefix, with spaces unescaped
+    [[ -f $specs && $prefix == *" "* ]] || continue
+    text=$(<"$specs")
+    printf '%s\n\n' "${text//"$prefix"/"${prefix// /\\ }"}" >"$specs"
+  done
   printf '%s\n' "$stamp" >"$prefix/.created"
 }
 

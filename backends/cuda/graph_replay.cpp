@@ -4,6 +4,7 @@
 #include <vector>
 
 #if CUDART_VERSION < 13000  // where the forms that know about kinds of edges have names of their own
+#undef cudaStreamGetCaptureInfo
 #define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
 #define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_v2
 #define cudaGraphRemoveDependencies cudaGraphRemoveDependencies_v2
