@@ -13,6 +13,7 @@ target_link_libraries(ffn PUBLIC support)
 add_library(ffn_numerics STATIC
   ffn/answer_key.cpp ffn/matrix.cpp ffn/normal.cpp ffn/operands.cpp ffn/reference.cpp ffn/weights.cpp)
 target_link_libraries(ffn_numerics PUBLIC ffn OpenMP::OpenMP_CXX)
+target_link_options(ffn_numerics PUBLIC SHELL:${OpenMP_CXX_FLAGS})  # CMake misses the library in a path with a space
 # Operands are the same on every machine, whether or not it has fused multiply-add.
 set_source_files_properties(ffn/normal.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
