@@ -30,10 +30,10 @@ std::uint32_t read_streams(const std::byte* data, std::int64_t bytes, int stream
   return hn::ReduceSum(tag, seen);
 }
 
-// A 3×4 tile of sums: enough independent chains to fill the pipelines, few enough for AVX2's 16 registers.
+// A tile of sums with as many independent chains as keep the pipelines full and fit the registers.
 template <typename Operand>
 HWY_INLINE MultiplyResult multiply(const std::byte* data, std::int64_t rounds) {
-  constexpr std::size_t kRows = 3;
+  constexpr std::size_t kRows = HWY_MAX_BYTES >= 64 ? 4 : 3;  // AVX2 has only 16 registers
   constexpr std::size_t kColumns = 4;
   constexpr std::size_t kCount = kMultiplyBytes / sizeof(Operand);
   const hn::CappedTag<float, 16> sum_tag;
@@ -47,7 +47,7 @@ HWY_INLINE MultiplyResult multiply(const std::byte* data, std::int64_t rounds) {
   auto odd_sums = hn::Zero(sum_tag);  // used only where bf16 products are emulated
   for (std::int64_t round = 0; round < rounds; ++round) {
     for (std::size_t at = 0; at < kCount; at += step) {
-      HWY_UNROLL(12)
+      HWY_UNROLL(16)
       for (std::size_t i = 0; i < kRows * kColumns; ++i) {
         const auto a = hn::Load(tag, operands + at + i % kRows * lanes);
         const auto b = hn::Load(tag, operands + at + (kRows + i / kRows) * lanes);
