@@ -17,6 +17,9 @@ endif()
 set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 100-real 120-real)
 set(CMAKE_CUDA_STANDARD 20)
 enable_language(CUDA)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # linked below, by its full path
+# By name: the file that CMake would find lies in the compiler's sysroot, which would then be searched at run time.
+set(CUDAToolkit_rt_LIBRARY rt)
 find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cublasLt)
   return_without_backend("the CUDA toolkit has no cuBLAS")
