@@ -1,4 +1,4 @@
-# For a machine with an NVIDIA driver and no toolkit. Version 12 runs on every driver since 525; 13 needs 580.
+# For a machine with an NVIDIA driver and no toolkit. Version 12 runs on drivers since 525; 13 needs 580.
 channels: [conda-forge, nodefaults]
 dependencies:
   - cuda-version=12.9
