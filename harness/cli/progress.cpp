@@ -25,6 +25,8 @@ bool can_redraw() {
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
+std::string marked(const std::string& device, bool software) { return software ? device + " (software)" : device; }
+
 // Roughly the seconds that a case takes on a small CPU. Only the proportions matter: they keep a sweep that ends
 // in its largest shapes from promising too much.
 double effort(const Case& spec) {
@@ -57,7 +59,8 @@ std::string Progress::time_left() const {
 
 void Progress::case_started(const DeviceInfo& device, const Case& spec) {
   if (!bar_) return;
-  const std::string text = fmt::format("{}/{}{}  {} {}", done_, total_, time_left(), device.id, case_id(spec));
+  const std::string text =
+      fmt::format("{}/{}{}  {} {}", done_, total_, time_left(), marked(device.id, device.software), case_id(spec));
   const std::size_t room = std::max(terminal_width(STDERR_FILENO).value_or(80), kBarWidth + 5) - kBarWidth -
                            5;  // a wrapped line would scroll
   std::cerr << kClearLine;
@@ -72,8 +75,8 @@ void Progress::case_finished(const Record& record) {
   const std::string outcome =
       record.latency_us ? format_latency(*record.latency_us)
                         : fmt::format("{}: {}", name_of(record.status), printable(record.message.value_or("")));
-  std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_, total_, record.device, record.id,
-                           outcome, bar_ ? "" : time_left());
+  std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_, total_,
+                           marked(record.device, record.software), record.id, outcome, bar_ ? "" : time_left());
 }
 
 }  // namespace ffnbench::cli

@@ -35,7 +35,9 @@ def test_axes_filter(fake):
 
 
 def test_a_software_device_is_marked(fake):
-    assert "software device" in fake("run", *TINY, "--device", "fake:2", "-o", "out").stdout
+    done = fake("run", *TINY, "--device", "fake:2", "-o", "out")
+    assert "software device" in done.stdout
+    assert "fake:2 (software)" in done.stderr
     assert fake.load()["results"][0]["software"]
     assert "software device" in fake("devices").stdout
 
