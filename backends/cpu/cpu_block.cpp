@@ -81,7 +81,7 @@ class CpuBlock : public Block {
     if (spec_.block.gated) {
       const dnnl::memory gate = view(gate_, layout_.hidden);
       projections_.emplace_back(gate_layer_, x_, gate, epilogue, up_options_);
-      epilogue = {.multiplier = gate};
+      epilogue.multiplier = gate;
     }
     projections_.emplace_back(up_layer_, x_, view(hidden_, layout_.hidden), epilogue, up_options_);
     projections_.emplace_back(down_layer_, view(hidden_, spec_.hidden),

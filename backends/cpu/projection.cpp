@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <limits>
+
 #include "support/enum_name.h"
 
 namespace ffnbench::cpu {
@@ -16,10 +18,15 @@ constexpr bool kAllowEmpty = true;  // no kernel gives an empty description inst
 struct Eltwise {
   Algorithm algorithm;
   float alpha = 0;
+  float beta = 0;
 };
 
-std::vector<Eltwise> eltwise_chain(Activation activation) {
-  switch (activation) {
+std::vector<Eltwise> eltwise_chain(const Epilogue& epilogue) {
+  if (epilogue.multiplier) {  // the activation was the gate's
+    if (epilogue.activation != Activation::clamped_swiglu) return {};
+    return {{Algorithm::eltwise_clip, -kSwigluLimit, kSwigluLimit}, {Algorithm::eltwise_linear, 1, 1}};
+  }
+  switch (epilogue.activation) {
     case Activation::relu: return {{Algorithm::eltwise_relu}};
     case Activation::relu2: return {{Algorithm::eltwise_relu}, {Algorithm::eltwise_square}};
     case Activation::gelu: return {{Algorithm::eltwise_gelu_erf}};
@@ -27,6 +34,9 @@ std::vector<Eltwise> eltwise_chain(Activation activation) {
     case Activation::quick_gelu: return {{Algorithm::eltwise_swish, 1.702F}};
     case Activation::silu: return {{Algorithm::eltwise_swish, 1}};
     case Activation::sigmoid: return {{Algorithm::eltwise_logistic}};
+    case Activation::clamped_swiglu:
+      return {{Algorithm::eltwise_clip, std::numeric_limits<float>::lowest(), kSwigluLimit},
+              {Algorithm::eltwise_swish, 1.702F}};
     case Activation::identity: break;
   }
   return {};
@@ -34,16 +44,16 @@ std::vector<Eltwise> eltwise_chain(Activation activation) {
 
 dnnl::post_ops as_post_ops(const Epilogue& epilogue) {
   dnnl::post_ops post_ops;
-  for (const Eltwise& op : eltwise_chain(epilogue.activation)) post_ops.append_eltwise(op.algorithm, op.alpha, 0);
+  for (const Eltwise& op : eltwise_chain(epilogue)) post_ops.append_eltwise(op.algorithm, op.alpha, op.beta);
   if (epilogue.multiplier) post_ops.append_binary(Algorithm::binary_mul, epilogue.multiplier->get_desc());
   return post_ops;
 }
 
 void append_as_steps(std::vector<Step>& steps, const Epilogue& epilogue, const dnnl::memory& values) {
   const Desc desc = values.get_desc();
-  for (const Eltwise& op : eltwise_chain(epilogue.activation)) {
+  for (const Eltwise& op : eltwise_chain(epilogue)) {
     const dnnl::eltwise_forward::primitive_desc eltwise(engine(), dnnl::prop_kind::forward_inference, op.algorithm,
-                                                        desc, desc, op.alpha, 0.0F, {}, kAllowEmpty);
+                                                        desc, desc, op.alpha, op.beta, {}, kAllowEmpty);
     require_tuned_kernel(eltwise, name_of(epilogue.activation));
     steps.push_back({dnnl::eltwise_forward(eltwise), {{DNNL_ARG_SRC, values}, {DNNL_ARG_DST, values}}});
   }

@@ -27,7 +27,8 @@ struct Epilogue {
   std::optional<dnnl::memory> multiplier{};  // the activated gate
 };
 
-// out = act(weights · in + bias) ⊙ multiplier, on oneDNN. Every block is made of two or three of these.
+// out = act(weights · in + bias), or (weights · in + bias) ⊙ multiplier, on oneDNN. Every block is made of two or three
+// of these.
 class Projection {
  public:
   // Packs `layer` as the product needs it. Throws Unsupported.

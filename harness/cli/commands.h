@@ -20,6 +20,7 @@ struct Invocation {
 int run(const Invocation& invocation);
 int plan(const Invocation& invocation);
 int devices(const Invocation& invocation);
+int models(const Invocation& invocation);
 int show(const Invocation& invocation);
 
 }  // namespace ffnbench::cli

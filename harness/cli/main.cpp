@@ -70,6 +70,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   devices->add_flag("--json", invocation.json, "Print JSON");
   devices->allow_extras();
 
+  app.add_subcommand("models", "List the built-in model names, with their blocks")->allow_extras();
+
   CLI::App* show = app.add_subcommand("show", "Print results; several devices or runs stand side by side");
   show->add_option("RESULTS", invocation.results, "Result files, or folders of them")->required()->type_name("");
   for (const Key& key : kKeys) {
@@ -130,7 +132,7 @@ int dispatch(int argc, char** argv) {
   const CLI::App& command = *app.get_subcommands().front();
   refuse_extras(command);
   const std::map<std::string, int (*)(const Invocation&)> commands = {
-      {"run", run}, {"plan", plan}, {"devices", devices}, {"show", show}};
+      {"run", run}, {"plan", plan}, {"devices", devices}, {"models", models}, {"show", show}};
   const int code = commands.at(command.get_name())(invocation);
   if (!std::cout.flush() && errno != EPIPE) throw std::runtime_error("cannot write to standard output");
   return code;

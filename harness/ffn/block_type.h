@@ -7,7 +7,11 @@
 
 namespace ffnbench {
 
-enum class Activation { relu, relu2, gelu, gelu_tanh, quick_gelu, silu, sigmoid, identity };
+// clamped_swiglu is gpt-oss's, and also changes what the gate multiplies:
+// g·σ(1.702 g)·(clamp(up, −7, 7) + 1), where g = min(gate, 7).
+enum class Activation { relu, relu2, gelu, gelu_tanh, quick_gelu, silu, sigmoid, identity, clamped_swiglu };
+
+inline constexpr float kSwigluLimit = 7;
 
 // Plain: y = W_down · act(W_up x + b_up) + b_down
 // Gated: y = W_down · (act(W_gate x + b_gate) ⊙ (W_up x + b_up)) + b_down
@@ -36,6 +40,7 @@ inline constexpr auto kBlockTypes = std::to_array<BlockType>({
     {"glu", Activation::sigmoid, true},
     {"linear", Activation::identity, false},
     {"bilinear", Activation::identity, true},
+    {"swiglu_clamped", Activation::clamped_swiglu, true},
 });
 
 constexpr std::optional<BlockType> find_block_type(std::string_view name) {

@@ -12,6 +12,17 @@ namespace ffnbench {
 enum class Pass { forward };
 enum class Kernel { best, library, unfused };
 enum class Cache { cold, warm };
+enum class Part { dense, expert, shared };
+
+// Where in a real model a block stands. It changes nothing about how the block runs.
+struct Origin {
+  std::optional<std::string> model{};
+  Part part = Part::dense;
+  std::optional<std::int64_t> experts{};  // of a mixture-of-experts model, in each routed layer
+  std::optional<std::int64_t> experts_per_token{};
+
+  auto operator<=>(const Origin&) const = default;
+};
 
 // One point of a sweep. It names no device: the same case runs on all of them.
 struct Case {
@@ -25,11 +36,13 @@ struct Case {
   Kernel kernel = Kernel::best;
   Cache cache = Cache::cold;
   std::optional<int> threads{};  // empty for a CPU's default, and on devices that have no threads to choose
+  Origin origin{};
 
   auto operator<=>(const Case&) const = default;
 };
 
-// "swiglu/1024x2752/b64/f32/nobias/forward/best/cold", with "/t8" added for a chosen thread count.
+// "swiglu/1024x2752/b64/f32/nobias/forward/best/cold", with "/t8" added for a chosen thread count, and
+// "mixtral-8x7b/expert/" in front for a model's block.
 std::string case_id(const Case& spec);
 
 }  // namespace ffnbench

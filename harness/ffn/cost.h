@@ -22,9 +22,12 @@ constexpr std::int64_t parameter_count(const Case& spec) {
 // The products only: a multiplication and an addition for each weight and token.
 constexpr std::int64_t flop_count(const Case& spec) { return 2 * weight_count(spec) * spec.batch; }
 
-// Matrices and biases, without any padding that a device adds.
+// Matrices, their scales and biases, without any padding that a device adds.
 constexpr std::int64_t weight_bytes(const Case& spec) {
-  return parameter_count(spec) * bytes_of(traits_of(spec.precision).storage);
+  const PrecisionTraits traits = traits_of(spec.precision);
+  return up_matrices(spec) * spec.hidden * row_bytes(traits.weights, spec.d) +
+         spec.d * row_bytes(traits.weights, spec.hidden) +
+         (parameter_count(spec) - weight_count(spec)) * bytes_of(traits.storage);
 }
 
 // x or y.

@@ -65,9 +65,9 @@ ValueSource normal_values(double variance, std::uint64_t key) {
   };
 }
 
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key) {
+Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key, double variance) {
   constexpr std::int64_t kShare = 4096;
-  const Weights source(format, rows, columns, normal_values(1, key));
+  const Weights source(format, rows, columns, normal_values(variance, key));
   Matrix matrix(format, rows, columns);
 #pragma omp parallel for schedule(static)
   for (std::int64_t first = 0; first < matrix.size(); first += kShare) {

@@ -11,7 +11,8 @@ namespace ffnbench {
 
 ValueSource normal_values(double variance, std::uint64_t key);
 
-// With unit variance, generated in parallel.
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key);
+// Generated in parallel.
+Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key,
+                     double variance = 1);
 
 }  // namespace ffnbench

@@ -13,8 +13,8 @@ enum Sequence : std::uint64_t { kGate = 0, kUp = 2, kDown = 4, kInputs = 6 };
 
 Operands make_operands(const Case& spec, std::uint64_t seed) {
   const NumberFormat format = traits_of(spec.precision).storage;
-  const auto normal = [&](std::uint64_t sequence, std::int64_t rows, std::int64_t columns) {
-    return std::make_shared<const Matrix>(normal_matrix(format, rows, columns, random_bits(seed, sequence)));
+  const auto normal = [&](std::uint64_t sequence, std::int64_t rows, std::int64_t columns, double variance = 1) {
+    return std::make_shared<const Matrix>(normal_matrix(format, rows, columns, random_bits(seed, sequence), variance));
   };
   const auto layer = [&](Sequence sequence, std::int64_t outputs, std::int64_t inputs) {
     const ValueSource weights = normal_values(1 / static_cast<double>(inputs), random_bits(seed, sequence));
@@ -22,9 +22,11 @@ Operands make_operands(const Case& spec, std::uint64_t seed) {
                  spec.bias ? normal(sequence + 1, 1, outputs) : nullptr};
   };
 
+  // Pre-activations of unit variance would never reach the clamps.
+  const double input_variance = spec.block.activation == Activation::clamped_swiglu ? 4 * 4 : 1;
   Operands operands;
   for (int input = 0; input < kInputCount; ++input) {
-    operands.inputs[input] = normal(kInputs + input, spec.batch, spec.d);
+    operands.inputs[input] = normal(kInputs + input, spec.batch, spec.d, input_variance);
   }
   if (spec.block.gated) operands.gate = layer(kGate, spec.hidden, spec.d);
   operands.up = layer(kUp, spec.hidden, spec.d);

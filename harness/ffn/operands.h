@@ -26,7 +26,7 @@ struct Operands {
   Layer down{};
 };
 
-// Inputs and biases have unit variance, and weights 1/fan-in.
+// Inputs and biases have unit variance, and weights 1/fan-in. The inputs of swiglu_clamped are four times as large.
 Operands make_operands(const Case& spec, std::uint64_t seed);
 
 }  // namespace ffnbench

@@ -7,24 +7,56 @@ namespace ffnbench {
 // How a number is held in memory.
 enum class NumberFormat { f32, f16, bf16 };
 
-// What the user asks for: a storage format together with the arithmetic allowed on it.
-enum class Precision { f32, tf32, f16, bf16 };
+// How weights are held: as numbers, or as small codes that scales multiply.
+//   int8, fp8    a byte for each weight, and an f32 scale for each row
+//   q8_0, q4_0   8 or 4 bits for each weight, and an f16 scale for each run of 32 in a row
+enum class WeightFormat { f32, f16, bf16, int8, fp8, q8_0, q4_0 };
+
+// What the user asks for: formats, together with the arithmetic allowed on them.
+enum class Precision { f32, tf32, f16, bf16, int8, fp8, q8_0, q4_0 };
+
+inline constexpr int kRunLength = 32;
 
 constexpr std::int64_t bytes_of(NumberFormat format) { return format == NumberFormat::f32 ? 4 : 2; }
 
+constexpr bool has_row_scales(WeightFormat format) {
+  return format == WeightFormat::int8 || format == WeightFormat::fp8;
+}
+constexpr bool has_run_scales(WeightFormat format) {
+  return format == WeightFormat::q8_0 || format == WeightFormat::q4_0;
+}
+constexpr bool is_quantised(WeightFormat format) { return has_row_scales(format) || has_run_scales(format); }
+
+// Without the scales.
+constexpr int bits_of(WeightFormat format) {
+  if (is_quantised(format)) return format == WeightFormat::q4_0 ? 4 : 8;
+  return format == WeightFormat::f32 ? 32 : 16;
+}
+
+// With the scales. A last run is stored whole.
+constexpr std::int64_t row_bytes(WeightFormat format, std::int64_t columns) {
+  if (has_run_scales(format)) return (columns + kRunLength - 1) / kRunLength * (kRunLength * bits_of(format) / 8 + 2);
+  return columns * bits_of(format) / 8 + (has_row_scales(format) ? 4 : 0);
+}
+
 struct PrecisionTraits {
-  NumberFormat storage;  // of weights, biases, x and y
-  double error_bound;    // a few times the error of a correct kernel
+  NumberFormat storage;  // of biases, x and y
+  WeightFormat weights;
+  double error_bound;  // a few times the error of a correct kernel
 };
 
 constexpr PrecisionTraits traits_of(Precision precision) {
   switch (precision) {
-    case Precision::tf32: return {NumberFormat::f32, 2e-3};
-    case Precision::f16: return {NumberFormat::f16, 2e-3};
-    case Precision::bf16: return {NumberFormat::bf16, 1e-2};
+    case Precision::tf32: return {NumberFormat::f32, WeightFormat::f32, 2e-3};
+    case Precision::f16: return {NumberFormat::f16, WeightFormat::f16, 2e-3};
+    case Precision::bf16: return {NumberFormat::bf16, WeightFormat::bf16, 1e-2};
+    case Precision::int8: return {NumberFormat::f16, WeightFormat::int8, 3e-2};
+    case Precision::fp8: return {NumberFormat::f16, WeightFormat::fp8, 5e-2};
+    case Precision::q8_0: return {NumberFormat::f16, WeightFormat::q8_0, 3e-2};
+    case Precision::q4_0: return {NumberFormat::f16, WeightFormat::q4_0, 3e-2};
     case Precision::f32: break;
   }
-  return {NumberFormat::f32, 1e-5};
+  return {NumberFormat::f32, WeightFormat::f32, 1e-5};
 }
 
 }  // namespace ffnbench

@@ -76,9 +76,14 @@ double activate(Activation activation, double z) {
     case Activation::quick_gelu: return z * sigmoid(1.702 * z);
     case Activation::silu: return z * sigmoid(z);
     case Activation::sigmoid: return sigmoid(z);
+    case Activation::clamped_swiglu: return activate(Activation::quick_gelu, std::min<double>(z, kSwigluLimit));
     case Activation::identity: break;
   }
   return z;
+}
+
+double gated_value(Activation activation, double up) {
+  return activation == Activation::clamped_swiglu ? std::clamp<double>(up, -kSwigluLimit, kSwigluLimit) + 1 : up;
 }
 
 ReferencePass reference_forward(const BlockType& block, const Operands& operands, const Rows& x) {
@@ -86,7 +91,8 @@ ReferencePass reference_forward(const BlockType& block, const Operands& operands
   const Rows gate = block.gated ? project(operands.gate, x) : Rows{};
 #pragma omp parallel for schedule(static)
   for (std::size_t i = 0; i < hidden.size(); ++i) {
-    hidden[i] = block.gated ? activate(block.activation, gate[i]) * hidden[i] : activate(block.activation, hidden[i]);
+    hidden[i] = block.gated ? activate(block.activation, gate[i]) * gated_value(block.activation, hidden[i])
+                            : activate(block.activation, hidden[i]);
   }
   Rows y = project(operands.down, hidden);
   return {std::move(hidden), std::move(y)};

@@ -17,6 +17,7 @@ struct ReferencePass {
 };
 
 double activate(Activation activation, double z);
+double gated_value(Activation activation, double up);  // what the activated gate multiplies
 
 // `x` is [tokens, d]; the inputs in `operands` are not used.
 ReferencePass reference_forward(const BlockType& block, const Operands& operands, const Rows& x);

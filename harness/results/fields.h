@@ -16,8 +16,10 @@ template <typename Value, typename Type>
 concept Is = std::same_as<std::remove_const_t<Value>, Type>;
 
 void for_each_field(Is<Case> auto& spec, auto&& field) {
-  field("model", std::optional<std::string>());
-  field("part", std::string("dense"));
+  field("model", spec.origin.model);
+  field("part", spec.origin.part);
+  field("experts", spec.origin.experts);
+  field("experts_per_token", spec.origin.experts_per_token);
   field("block", spec.block);
   field("activation", Activation{spec.block.activation});
   field("gated", bool{spec.block.gated});
@@ -59,6 +61,7 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("implementation", record.implementation);
   field("arithmetic", record.arithmetic);
   field("error", record.error);
+  field("precision_loss", record.precision_loss);
 
   field("latency_us", record.latency_us);
   field("latency_min_us", record.latency_min_us);

@@ -35,6 +35,7 @@ struct Record {
   std::optional<std::string> implementation;
   std::optional<std::string> arithmetic;
   std::optional<double> error;
+  std::optional<double> precision_loss;
 
   std::optional<double> latency_us;
   std::optional<double> latency_min_us;

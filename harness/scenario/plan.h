@@ -7,6 +7,7 @@
 
 #include "ffn/case.h"
 #include "scenario/axes.h"
+#include "scenario/run_options.h"
 #include "scenario/scenario.h"
 
 namespace ffnbench {
@@ -26,16 +27,6 @@ struct BudgetPair {
 
 // "plain 8192 = gated 5504, +0.8%"
 std::string describe(const BudgetPair& pair);
-
-struct RunOptions {
-  std::optional<std::string> output;
-  bool overwrite = false;
-  double time_s = 0.3;
-  std::uint64_t seed = 1;
-  std::optional<std::string> label;
-  std::optional<double> timeout_s;
-  std::optional<std::string> dump;
-};
 
 struct Plan {
   std::vector<Sweep> sweeps;

@@ -6,10 +6,8 @@ add_executable(ffnbench-fake fake/fake_backend.cpp)
 target_link_libraries(ffnbench-fake PRIVATE worker_main fake_device)
 set_target_properties(ffnbench-fake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-add_unit_tests(harness_tests
-  SOURCES half_floats_test.cpp host_limits_test.cpp reference_test.cpp results_test.cpp scenario_test.cpp
-          verification_test.cpp worker_test.cpp
-  LIBRARIES fake_device runner worker)
+file(GLOB unit_tests CONFIGURE_DEPENDS *_test.cpp)
+add_unit_tests(harness_tests SOURCES ${unit_tests} LIBRARIES fake_device runner worker)
 
 find_package(Python3 COMPONENTS Interpreter QUIET)
 if(Python3_FOUND)

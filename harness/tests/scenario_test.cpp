@@ -105,7 +105,7 @@ TEST(Plan, CountsIn64Bits) {
 TEST(Plan, TakesNamesAsPeopleTypeThem) {
   EXPECT_EQ(plan_of({{"precision", "BF16, fp16,float32"}, {"block", "SwiGLU,gelu-tanh"}, {"hidden", "4 * D"}}).cases(),
             plan_of({{"precision", "bf16,f16,f32"}, {"block", "swiglu,gelu_tanh"}, {"hidden", "4d"}}).cases());
-  EXPECT_EQ(plan_of({{"block", "all"}, {"batch", "1"}}).cases().size(), 16U);
+  EXPECT_EQ(plan_of({{"block", "all"}, {"batch", "1"}}).cases().size(), 17U);
 }
 
 TEST(Plan, RefusesBadValuesWithThePlaceAndTheFix) {

@@ -58,7 +58,8 @@ def test_the_schema_lists_exactly_the_fields_that_are_written(cpu):
     written = {"run": data["run"], "device": device, "ceilings": device["ceilings"][0], "result": data["results"][0]}
     for name, value in written.items():
         definition = cpu.schema["$defs"][name]
-        assert list(value) == definition["required"] == list(definition["properties"])
+        assert list(value) == list(definition["properties"])
+        assert set(definition["required"]) <= set(value)
 
 
 def exact_gelu(z):

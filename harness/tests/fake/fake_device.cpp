@@ -105,7 +105,10 @@ class FakeBlock : public Block {
     Values hidden = project(spec_.block.gated ? operands_.gate : operands_.up, x);
     for (float& value : hidden) value = static_cast<float>(activate(activation, value));
     hidden = rounded(hidden);
-    if (spec_.block.gated) std::ranges::transform(hidden, project(operands_.up, x), hidden.begin(), std::multiplies());
+    if (spec_.block.gated) {
+      std::ranges::transform(hidden, project(operands_.up, x), hidden.begin(),
+                             [&](float gate, float up) { return gate * gated_value(activation, up); });
+    }
     return rounded(hidden);
   }
 

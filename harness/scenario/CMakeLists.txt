@@ -1,0 +1,12 @@
+file(GLOB scenario_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenario_files})
+foreach(file IN LISTS scenario_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND scenario_entries "\n{\"${name}\", R\"toml(${text})toml\"},")
+endforeach()
+configure_file(built_in.cpp.in built_in.cpp @ONLY)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(scenario STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp)
+target_link_libraries(scenario PUBLIC ffn PRIVATE tomlplusplus::tomlplusplus)
