@@ -66,10 +66,26 @@ std::int64_t first_unwritten(const Matrix& y) {
   return earliest;
 }
 
+struct Distance {
+  double difference = 0;  // ‖y − ref‖
+  double norm = 0;        // ‖ref‖
+};
+
+Distance distance_of(const Matrix& y, std::int64_t token, const double* expected) {
+  std::vector<float> actual(y.columns());
+  y.read(token * y.columns(), actual);
+  Distance squares;
+  for (std::int64_t i = 0; i < y.columns(); ++i) {
+    squares.difference += (actual[i] - expected[i]) * (actual[i] - expected[i]);
+    squares.norm += expected[i] * expected[i];
+  }
+  return {std::sqrt(squares.difference), std::sqrt(squares.norm)};
+}
+
 }  // namespace
 
 AnswerKey::AnswerKey(const Case& spec, const Operands& operands, std::uint64_t seed)
-    : spec_(spec), tokens_(pick_tokens(spec.batch, checked_token_count(spec), seed)) {
+    : spec_(spec), seed_(seed), tokens_(pick_tokens(spec.batch, checked_token_count(spec), seed)) {
   Rows x;
   std::vector<float> row(spec.d);
   for (const auto& input : operands.inputs) {
@@ -86,7 +102,7 @@ AnswerKey::AnswerKey(const Case& spec, const Operands& operands, std::uint64_t s
 }
 
 std::int64_t AnswerKey::bytes_needed(const Case& spec) {
-  return kInputCount * checked_token_count(spec) * (3 * spec.d + 2 * spec.hidden) * std::int64_t{sizeof(double)};
+  return kInputCount * checked_token_count(spec) * (4 * spec.d + 3 * spec.hidden) * std::int64_t{sizeof(double)};
 }
 
 Verdict AnswerKey::check(const Matrix& y, int input) const {
@@ -96,19 +112,11 @@ Verdict AnswerKey::check(const Matrix& y, int input) const {
   }
   std::vector<double> plain;
   std::vector<double> scaled;
-  std::vector<float> actual(spec_.d);
   std::size_t row = input * tokens_.size();
   for (const std::int64_t token : tokens_) {
-    y.read(token * spec_.d, actual);
-    double difference = 0;
-    double norm = 0;
-    for (std::int64_t i = 0; i < spec_.d; ++i) {
-      const double expected = expected_[row * spec_.d + i];
-      difference += (actual[i] - expected) * (actual[i] - expected);
-      norm += expected * expected;
-    }
-    plain.push_back(difference == 0 ? 0 : std::sqrt(difference / norm));
-    scaled.push_back(std::sqrt(difference) / std::max(std::sqrt(norm), rounding_scale_[row++]));
+    const auto [difference, norm] = distance_of(y, token, &expected_[row * spec_.d]);
+    plain.push_back(difference == 0 ? 0 : difference / norm);
+    scaled.push_back(difference / std::max(norm, rounding_scale_[row++]));
   }
 
   const double bound = traits_of(spec_.precision).error_bound;
@@ -118,6 +126,30 @@ Verdict AnswerKey::check(const Matrix& y, int input) const {
   const double error = std::isfinite(std::ranges::max(plain)) ? std::ranges::max(plain) : *worst;
   return {error, fmt::format("the output is off by {:.1e}, and {} allows {:.0e}; see token {}", error,
                              name_of(spec_.precision), bound, tokens_[worst - scaled.begin()])};
+}
+
+std::optional<double> AnswerKey::precision_loss(const Matrix& y, int input) const {
+  const std::size_t count = tokens_.size() * spec_.d;
+  Rows exact(&expected_[input * count], &expected_[input * count] + count);
+  if (traits_of(spec_.precision).weights != WeightFormat::f32) {
+    const ValueSource source = input_values(spec_, seed_, input);
+    Rows x;
+    std::vector<float> row(spec_.d);
+    for (const std::int64_t token : tokens_) {
+      source(token * spec_.d, row);
+      x.insert(x.end(), row.begin(), row.end());
+    }
+    Case unrounded = spec_;
+    unrounded.precision = Precision::f32;
+    unrounded.batch = 0;
+    exact = reference_forward(spec_.block, make_operands(unrounded, seed_), x).y;
+  }
+  std::optional<double> loss;
+  for (std::size_t i = 0; i < tokens_.size(); ++i) {
+    const auto [difference, norm] = distance_of(y, tokens_[i], &exact[i * spec_.d]);
+    if (norm > 0) loss = std::max(loss.value_or(0), difference / norm);
+  }
+  return loss;
 }
 
 }  // namespace ffnbench

@@ -26,6 +26,10 @@ class AnswerKey {
   // Judges the output of a pass on `input`. Tokens without a reference must at least have been written.
   Verdict check(const Matrix& y, int input) const;
 
+  // The largest ‖y − ref‖/‖ref‖ of a token, for a reference on the f32 operands that this seed's were rounded from.
+  // Empty if that is zero for every token.
+  std::optional<double> precision_loss(const Matrix& y, int input) const;
+
   const std::vector<std::int64_t>& tokens() const { return tokens_; }
 
   // An upper bound on the host memory that making a key takes.
@@ -33,6 +37,7 @@ class AnswerKey {
 
  private:
   Case spec_;
+  std::uint64_t seed_;
   std::vector<std::int64_t> tokens_;
   Rows expected_;                       // [input, token, d]
   std::vector<double> rounding_scale_;  // [input, token]

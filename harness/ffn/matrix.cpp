@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "ffn/half_floats.h"
+#include "ffn/small_floats.h"
 #include "ffn/vectorised.h"
 
 namespace ffnbench {

@@ -25,6 +25,8 @@ class Matrix {
   std::int64_t bytes() const { return buffer_.size(); }
   std::byte* data() { return buffer_.data(); }
   const std::byte* data() const { return buffer_.data(); }
+  std::byte* row(std::int64_t index) { return data() + index * columns_ * bytes_of(format_); }
+  const std::byte* row(std::int64_t index) const { return data() + index * columns_ * bytes_of(format_); }
 
   // `first` counts elements from the start of the matrix.
   void read(std::int64_t first, std::span<float> values) const {

@@ -65,13 +65,14 @@ ValueSource normal_values(double variance, std::uint64_t key) {
   };
 }
 
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key, double variance) {
-  constexpr std::int64_t kShare = 4096;
-  const Weights source(format, rows, columns, normal_values(variance, key));
+Matrix matrix_of(NumberFormat format, std::int64_t rows, std::int64_t columns, const ValueSource& source) {
   Matrix matrix(format, rows, columns);
 #pragma omp parallel for schedule(static)
-  for (std::int64_t first = 0; first < matrix.size(); first += kShare) {
-    source.copy(first, std::min(kShare, matrix.size() - first), matrix.data() + first * bytes_of(format));
+  for (std::int64_t first = 0; first < matrix.size(); first += kChunk) {
+    std::array<float, kChunk> chunk;
+    const auto values = std::span(chunk).first(std::min<std::size_t>(kChunk, matrix.size() - first));
+    source(first, values);
+    matrix.write(first, values);
   }
   return matrix;
 }

@@ -12,7 +12,10 @@ namespace ffnbench {
 ValueSource normal_values(double variance, std::uint64_t key);
 
 // Generated in parallel.
-Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key,
-                     double variance = 1);
+Matrix matrix_of(NumberFormat format, std::int64_t rows, std::int64_t columns, const ValueSource& source);
+
+inline Matrix normal_matrix(NumberFormat format, std::int64_t rows, std::int64_t columns, std::uint64_t key) {
+  return matrix_of(format, rows, columns, normal_values(1, key));
+}
 
 }  // namespace ffnbench

@@ -11,22 +11,25 @@ enum Sequence : std::uint64_t { kGate = 0, kUp = 2, kDown = 4, kInputs = 6 };
 
 }  // namespace
 
+ValueSource input_values(const Case& spec, std::uint64_t seed, int input) {
+  // Pre-activations of unit variance would never reach the clamps.
+  const double variance = spec.block.activation == Activation::clamped_swiglu ? 4 * 4 : 1;
+  return normal_values(variance, random_bits(seed, kInputs + input));
+}
+
 Operands make_operands(const Case& spec, std::uint64_t seed) {
-  const NumberFormat format = traits_of(spec.precision).storage;
-  const auto normal = [&](std::uint64_t sequence, std::int64_t rows, std::int64_t columns, double variance = 1) {
-    return std::make_shared<const Matrix>(normal_matrix(format, rows, columns, random_bits(seed, sequence), variance));
+  const PrecisionTraits traits = traits_of(spec.precision);
+  const auto matrix = [&](std::int64_t rows, std::int64_t columns, const ValueSource& source) {
+    return std::make_shared<const Matrix>(matrix_of(traits.storage, rows, columns, source));
   };
   const auto layer = [&](Sequence sequence, std::int64_t outputs, std::int64_t inputs) {
     const ValueSource weights = normal_values(1 / static_cast<double>(inputs), random_bits(seed, sequence));
-    return Layer{std::make_shared<const Weights>(format, outputs, inputs, weights),
-                 spec.bias ? normal(sequence + 1, 1, outputs) : nullptr};
+    return Layer{std::make_shared<const Weights>(traits.weights, outputs, inputs, weights),
+                 spec.bias ? matrix(1, outputs, normal_values(1, random_bits(seed, sequence + 1))) : nullptr};
   };
-
-  // Pre-activations of unit variance would never reach the clamps.
-  const double input_variance = spec.block.activation == Activation::clamped_swiglu ? 4 * 4 : 1;
   Operands operands;
   for (int input = 0; input < kInputCount; ++input) {
-    operands.inputs[input] = normal(kInputs + input, spec.batch, spec.d, input_variance);
+    operands.inputs[input] = matrix(spec.batch, spec.d, input_values(spec, seed, input));
   }
   if (spec.block.gated) operands.gate = layer(kGate, spec.hidden, spec.d);
   operands.up = layer(kUp, spec.hidden, spec.d);

@@ -29,4 +29,7 @@ struct Operands {
 // Inputs and biases have unit variance, and weights 1/fan-in. The inputs of swiglu_clamped are four times as large.
 Operands make_operands(const Case& spec, std::uint64_t seed);
 
+// One of those inputs, before it is rounded to the precision's format.
+ValueSource input_values(const Case& spec, std::uint64_t seed, int input);
+
 }  // namespace ffnbench

@@ -33,6 +33,15 @@ constexpr int bits_of(WeightFormat format) {
   return format == WeightFormat::f32 ? 32 : 16;
 }
 
+// Of one weight before it is packed, when a 4-bit code still has a byte to itself.
+constexpr int element_bytes(WeightFormat format) { return (bits_of(format) + 7) / 8; }
+
+// Of weights that are not quantised.
+constexpr NumberFormat number_format(WeightFormat format) {
+  if (format == WeightFormat::f32) return NumberFormat::f32;
+  return format == WeightFormat::f16 ? NumberFormat::f16 : NumberFormat::bf16;
+}
+
 // With the scales. A last run is stored whole.
 constexpr std::int64_t row_bytes(WeightFormat format, std::int64_t columns) {
   if (has_run_scales(format)) return (columns + kRunLength - 1) / kRunLength * (kRunLength * bits_of(format) / 8 + 2);

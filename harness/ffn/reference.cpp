@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ffn/quantise.h"
 #include "ffn/vectorised.h"
 
 namespace ffnbench {
@@ -31,10 +32,21 @@ FFNBENCH_VECTORISED std::array<double, kTileRows> multiply(const Tile& tile, con
   return {s0, s1, s2, s3, s4, s5, s6, s7};
 }
 
-Rows project(const Layer& layer, const Rows& in) {
+// In int8 and fp8, rounding the activations is part of what the precision means.
+void round_tokens(WeightFormat format, Rows& in, std::int64_t inputs) {
+#pragma omp parallel for schedule(static)
+  for (std::int64_t first = 0; first < std::ssize(in); first += inputs) {
+    std::vector<float> token(&in[first], &in[first] + inputs);
+    round_token(format, token);
+    std::ranges::copy(token, &in[first]);
+  }
+}
+
+Rows project(const Layer& layer, Rows in) {
   const std::int64_t outputs = layer.weights->rows();
   const std::int64_t inputs = layer.weights->columns();
   const std::int64_t tokens = std::ssize(in) / inputs;
+  if (has_row_scales(layer.weights->format())) round_tokens(layer.weights->format(), in, inputs);
   Rows out(tokens * outputs);
 #pragma omp parallel
   {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "ffn/precision.h"
 
@@ -16,26 +17,30 @@ using ValueSource = std::function<void(std::int64_t first, std::span<float> valu
 // fast as reading it back, and spares the host a second copy of what the device holds.
 class Weights {
  public:
-  Weights(NumberFormat format, std::int64_t rows, std::int64_t columns, ValueSource source)
-      : format_(format), rows_(rows), columns_(columns), source_(std::move(source)) {}
+  Weights(WeightFormat format, std::int64_t rows, std::int64_t columns, ValueSource source);
 
-  NumberFormat format() const { return format_; }
+  WeightFormat format() const { return format_; }
   std::int64_t rows() const { return rows_; }
   std::int64_t columns() const { return columns_; }
   std::int64_t size() const { return rows_ * columns_; }
 
-  // `first` counts elements from the start of the matrix.
-  void copy(std::int64_t first, std::int64_t count, std::byte* stored) const;  // in the stored format
-  void read(std::int64_t first, std::span<float> values) const;                // the same values, widened
+  // The values as stored, widened and scaled. `first` counts elements from the start of the matrix.
+  void read(std::int64_t first, std::span<float> values) const;
 
-  // Part of one row, in the stored format, as if zeros went on past the last row and the last column.
-  void copy_padded(std::int64_t row, std::int64_t first_column, std::int64_t count, void* stored) const;
+  // Part of one row as it is stored, as if zeros went on past the last row and the last column. Quantised weights are
+  // a byte each (see quantise.h). In q8_0 and q4_0 the part is whole runs, whose f16 scales go to `run_scales`.
+  void copy_padded(std::int64_t row, std::int64_t first_column, std::int64_t count, void* stored,
+                   std::uint16_t* run_scales = nullptr) const;
+
+  // Of int8 and fp8; zero past the last row.
+  float row_scale(std::int64_t row) const;
 
  private:
-  NumberFormat format_;
+  WeightFormat format_;
   std::int64_t rows_;
   std::int64_t columns_;
   ValueSource source_;
+  std::vector<float> row_magnitudes_;  // where rows have scales
 };
 
 }  // namespace ffnbench

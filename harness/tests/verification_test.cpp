@@ -12,7 +12,7 @@ namespace {
 
 using fake::Fault;
 
-constexpr std::array kPrecisions = {Precision::f32, Precision::f16, Precision::bf16};
+constexpr auto kPrecisions = magic_enum::enum_values<Precision>();
 
 Record measure_with(Fault fault, const Case& spec) {
   fake::FakeDevice device({.candidates = [=](const Case&) { return std::vector{fake::Candidate{100, fault}}; }});
@@ -82,6 +82,28 @@ RC_GTEST_PROP(Verification, ErrorIsTheWorstRelativeNormOfAToken, ()) {
   RC_ASSERT(verdict.fault.empty() == (excess < 1e-5));
   RC_ASSERT(verdict.error < excess * 1.1);
   RC_ASSERT(verdict.error > excess * 0.9);
+}
+
+TEST(Verification, PrecisionLossIsAgainstTheUnroundedOperands) {
+  const auto loss_and_error = [](Precision precision) {
+    const Case spec{128, 384, 4, {}, true, precision};
+    const Operands operands = make_operands(spec, 3);
+    const AnswerKey key(spec, operands, 3);
+    const Matrix y = output_of(spec, operands);
+    return std::pair(key.precision_loss(y, 0).value_or(-1), key.check(y, 0).error.value_or(-1));
+  };
+  EXPECT_EQ(loss_and_error(Precision::f32).first, loss_and_error(Precision::f32).second);
+  // A few times what rounding one weight costs: 2⁻¹² in f16, 2⁻⁹ in bf16, and a step over √12 in the others.
+  for (const auto& [precision, low, high] : {std::tuple{Precision::f16, 3e-4, 1e-3},
+                                             {Precision::bf16, 2e-3, 8e-3},
+                                             {Precision::q8_0, 4e-3, 1.2e-2},
+                                             {Precision::int8, 8e-3, 3e-2},
+                                             {Precision::fp8, 3e-2, 9e-2},
+                                             {Precision::q4_0, 7e-2, 2e-1}}) {
+    const auto [loss, error] = loss_and_error(precision);
+    EXPECT_GT(loss, std::max(low, error)) << name_of(precision);
+    EXPECT_LT(loss, high) << name_of(precision);
+  }
 }
 
 TEST(Verification, SaysWhenTheErrorIsNotRelativeToTheOutput) {

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "ffn/cost.h"
+#include "ffn/quantise.h"
 #include "ffn/reference.h"
 
 namespace ffnbench::fake {
@@ -78,7 +79,7 @@ class FakeBlock : public Block {
 
   Values rounded(const Values& values) const { return all_of(stored(values, 1)); }
 
-  Values project(const Layer& layer, const Values& in) const {
+  Values project(const Layer& layer, Values in) const {
     const Values weights = all_of(*layer.weights);
     const std::int64_t outputs = layer.weights->rows();
     const std::int64_t inputs = layer.weights->columns();
@@ -86,6 +87,8 @@ class FakeBlock : public Block {
     const Fault dropped = &layer == &operands_.down ? Fault::no_last_hidden : Fault::no_last_input;
     Values out(spec_.batch * outputs);
     for (std::int64_t token = 0; token < spec_.batch; ++token) {
+      const WeightFormat format = layer.weights->format();
+      if (has_row_scales(format)) round_token(format, std::span(in).subspan(token * inputs, inputs));
       for (std::int64_t row = 0; row < outputs; ++row) {
         float sum = 0;
         for (std::int64_t i = 0; i < inputs - (candidate_.fault == dropped ? 1 : 0); ++i) {

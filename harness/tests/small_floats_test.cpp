@@ -1,4 +1,4 @@
-#include "ffn/half_floats.h"
+#include "ffn/small_floats.h"
 
 #include <gtest/gtest.h>
 
@@ -39,6 +39,21 @@ TEST(HalfFloats, F16HasTheValuesOfTheStandard) {
   }
   EXPECT_EQ(to_f16(65519), 0x7BFF);
   EXPECT_EQ(to_f16(65520), 0x7C00);
+}
+
+TEST(Fp8, HasTheValuesOfE4m3AndRoundsToNearestEven) {
+  for (int bits = 0; bits <= 0x7E; ++bits) {
+    const float low = from_e4m3(bits);
+    ASSERT_EQ(low, bits < 8 ? std::ldexp(bits, -9) : std::ldexp(8 + bits % 8, bits / 8 - 10));
+    ASSERT_EQ(from_e4m3(bits | 0x80), -low);
+    ASSERT_EQ(to_e4m3(-low), bits | 0x80);
+    if (bits == 0x7E) break;
+    const float middle = (low + from_e4m3(bits + 1)) / 2;
+    ASSERT_EQ(to_e4m3(std::nextafter(middle, 0.0F)), bits);
+    ASSERT_EQ(to_e4m3(std::nextafter(middle, 500.0F)), bits + 1);
+    ASSERT_EQ(to_e4m3(middle), bits + bits % 2);
+  }
+  EXPECT_EQ(from_e4m3(to_e4m3(1e9)), 448);
 }
 
 }  // namespace
