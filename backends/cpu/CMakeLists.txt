@@ -14,18 +14,23 @@ elseif(NOT HWLOC_INCLUDE_DIR OR NOT HWLOC_LIBRARY)
 endif()
 
 add_backend(cpu
-  cpu_block.cpp cpu_device.cpp cpu_monitor.cpp onednn.cpp packed_layer.cpp probe_kernels.cpp probes.cpp
-  projection.cpp thread_pool.cpp topology.cpp)
+  cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp topology.cpp
+  highway/kernels.cpp highway/probe_kernels.cpp highway/strip_block.cpp highway/strips.cpp
+  onednn/library.cpp onednn/library_block.cpp onednn/packed_layer.cpp onednn/projection.cpp onednn/token_codes.cpp)
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 # The probes measure the processor, which they can do only when optimised, whatever the build type.
-set_source_files_properties(probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+set_source_files_properties(highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 if(TESTS_ENABLED)
-  add_unit_tests(cpu_tests SOURCES tests/threads_test.cpp LIBRARIES backend_cpu)
-  # Many workstations have no AVX-512, and there oneDNN takes other kernels and both 16-bit formats are widened.
-  add_test(NAME conformance_cpu_avx2 COMMAND conformance_cpu)
-  set_tests_properties(conformance_cpu_avx2 PROPERTIES ENVIRONMENT "RC_PARAMS=seed=2;ONEDNN_MAX_CPU_ISA=AVX2")
+  add_unit_tests(cpu_tests SOURCES tests/sharing_test.cpp tests/threads_test.cpp LIBRARIES backend_cpu)
   # Their threads are pinned and spin at barriers, so beside another test they crawl.
-  set_tests_properties(conformance_cpu conformance_cpu_avx2 PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(conformance_cpu cpu_tests PROPERTIES RUN_SERIAL ON)
+  # Each of these has other kernels, ours and oneDNN's. Many workstations stop at AVX2.
+  foreach(isa IN ITEMS AVX2 AVX512_CORE AVX512_CORE_VNNI)
+    string(TOLOWER conformance_cpu_${isa} name)
+    add_test(NAME ${name} COMMAND conformance_cpu)
+    set_tests_properties(${name} PROPERTIES
+      RUN_SERIAL ON ENVIRONMENT "RC_PARAMS=seed=2 max_success=30;ONEDNN_MAX_CPU_ISA=${isa}")
+  endforeach()
 endif()

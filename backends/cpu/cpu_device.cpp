@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 #include <hwy/base.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 
 #include "backend/backend.h"
 #include "cpu/cpu_block.h"
 #include "cpu/cpu_monitor.h"
-#include "cpu/onednn.h"
+#include "cpu/onednn/library.h"
 #include "cpu/probes.h"
 #include "cpu/thread_pool.h"
 #include "support/enum_name.h"
@@ -16,12 +17,27 @@ namespace ffnbench {
 namespace cpu {
 namespace {
 
-constexpr std::array kPrecisions = {Precision::f32, Precision::f16, Precision::bf16};
+constexpr std::array kPrecisions = {Precision::f32,  Precision::f16,  Precision::bf16,
+                                    Precision::int8, Precision::q8_0, Precision::q4_0};
 constexpr WarmUp kWarmUp{0.04, 0.1};
+
+// ONEDNN_MAX_CPU_ISA holds for our kernels and probes too, so that one setting stands for an older processor.
+void limit_highway_as_onednn() {
+  using Isa = dnnl::cpu_isa;
+  std::int64_t disabled = 0;
+  if (!may_use(Isa::avx512_core_bf16)) disabled |= HWY_AVX3_ZEN4;
+  if (!may_use(Isa::avx512_core_vnni)) disabled |= HWY_AVX3_DL;
+  if (!may_use(Isa::avx512_core)) disabled |= HWY_AVX3;
+  if (!may_use(Isa::avx2)) disabled |= HWY_AVX2;
+  hwy::DisableTargets(disabled);
+}
 
 class CpuDevice : public Device {
  public:
-  CpuDevice() : topology_(pool_topology()) { use_threads(topology_.default_threads()); }
+  CpuDevice() : topology_(pool_topology()) {
+    use_threads(topology_.default_threads());
+    limit_highway_as_onednn();
+  }
 
   DeviceInfo info() const override {
     const dnnl::version_t* onednn = dnnl::version();

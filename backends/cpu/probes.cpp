@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "cpu/highway/probe_kernels.h"
 #include "cpu/host_clock.h"
-#include "cpu/probe_kernels.h"
 #include "ffn/normal.h"
 #include "support/integers.h"
 
@@ -48,14 +48,14 @@ std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes) {
 std::vector<Probe> compute_probes(int threads, Precision precision) {
   constexpr std::int64_t kRounds = 5000;  // a few hundred microseconds, beside which starting the threads is nothing
   std::vector<Probe> probes;
-  const auto add = [&](NumberFormat format, auto* multiply) {
-    const auto operands = random_rows(format, 1, kMultiplyBytes);
-    const auto share = [=](int /*thread*/) { multiply(operands->data(), kRounds); };
-    probes.push_back(
-        {std::make_unique<EveryThread>(threads, share), threads * multiply(operands->data(), kRounds).flops});
+  const auto add = [&](WeightFormat format) {
+    const auto operands =
+        random_rows(format == WeightFormat::bf16 ? NumberFormat::bf16 : NumberFormat::f32, 1, kMultiplyBytes);
+    const auto share = [=](int /*thread*/) { return multiply_as(format, operands->data(), kRounds).flops; };
+    probes.push_back({std::make_unique<EveryThread>(threads, share), threads * share(0)});
   };
-  add(NumberFormat::f32, multiply_f32);  // 16-bit values can always be widened, and on some cores that is faster
-  if (precision == Precision::bf16) add(NumberFormat::bf16, multiply_bf16);
+  add(traits_of(precision).weights);
+  if (precision == Precision::bf16) add(WeightFormat::f32);  // on some cores, widening is faster
   return probes;
 }
 

@@ -8,6 +8,8 @@
 // oneDNN's OpenMP pool, which is also ours. Thread i always runs on processor i of the topology.
 namespace ffnbench::cpu {
 
+inline constexpr std::int64_t kCacheLine = 64;
+
 const Topology& pool_topology();
 
 // Sets the size of every parallel region from here on.

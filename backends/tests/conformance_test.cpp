@@ -134,6 +134,35 @@ TEST_F(Conformance, ADifferentFunctionIsCaught) {
   });
 }
 
+// The wide bounds of the quantised precisions must not hide a kernel that misses a row.
+TEST_F(Conformance, ADroppedRowIsCaught) {
+  const auto without_row = [](const Layer& layer, std::int64_t dropped) {
+    const auto& all = layer.weights;
+    const auto source = [=](std::int64_t first, std::span<float> values) {
+      all->read(first, values);
+      for (std::int64_t i = 0; i < std::ssize(values); ++i)
+        values[i] *= (first + i) / all->columns() == dropped ? 0 : 1;
+    };
+    return Layer{std::make_shared<const Weights>(all->format(), all->rows(), all->columns(), source), layer.bias};
+  };
+  everywhere({48, 96, 16}, [&](Device& device, const Case& spec) {
+    const Operands operands = make_operands(spec, 1);
+    const AnswerKey key(spec, operands, 1);
+    const auto fault_without = [&](Layer Operands::* layer, std::int64_t row) {
+      Operands faulty = operands;
+      faulty.*layer = without_row(operands.*layer, row);
+      const auto block = device.build(spec, faulty, 1);
+      block->choose(candidates_of(device.offer(spec)).back());
+      block->run(0, 1);
+      return key.check(block->read(), 0).fault;
+    };
+    EXPECT_EQ(fault_without(&Operands::up, -1), "");
+    EXPECT_NE(fault_without(&Operands::gate, 0), "");
+    EXPECT_NE(fault_without(&Operands::up, spec.hidden - 1), "");
+    EXPECT_NE(fault_without(&Operands::down, spec.d - 1), "");
+  });
+}
+
 TEST_F(Conformance, AWholeMeasurementDropsNoCandidate) {
   everywhere({.d = 128, .hidden = 320, .batch = 1, .cache = Cache::warm}, [](Device& device, const Case& spec) {
     const Record record = measure_case(device, spec, {.time_s = 0.005});

@@ -1,4 +1,4 @@
-#include "cpu/onednn.h"
+#include "cpu/onednn/library.h"
 
 #include <fmt/format.h>
 
@@ -20,15 +20,24 @@ dnnl::memory::data_type data_type(NumberFormat format) {
   return dnnl::memory::data_type::f32;
 }
 
+dnnl::memory::data_type data_type(WeightFormat format) {
+  if (!is_quantised(format)) return data_type(number_format(format));
+  return format == WeightFormat::q4_0 ? dnnl::memory::data_type::s4 : dnnl::memory::data_type::s8;
+}
+
+bool may_use(dnnl::cpu_isa isa) {  // a set's bits include those of most sets that it extends
+  return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & static_cast<unsigned>(isa)) ==
+         static_cast<unsigned>(isa);
+}
+
+bool has_exact_int8() { return may_use(dnnl::cpu_isa::avx512_core_vnni) || may_use(dnnl::cpu_isa::avx2_vnni); }
+
 bool has_arithmetic(NumberFormat format) {
-  const auto has = [](dnnl::cpu_isa isa) {  // a set's bits include those of most sets that it extends
-    return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & static_cast<unsigned>(isa)) ==
-           static_cast<unsigned>(isa);
-  };
   switch (format) {
     // AVX512-FP16 alone does not count: it can only sum in f16, so oneDNN converts to f32 there too.
-    case NumberFormat::f16: return has(dnnl::cpu_isa::avx512_core_amx_fp16) || has(dnnl::cpu_isa::avx10_2_512_amx_2);
-    case NumberFormat::bf16: return has(dnnl::cpu_isa::avx512_core_bf16);
+    case NumberFormat::f16:
+      return may_use(dnnl::cpu_isa::avx512_core_amx_fp16) || may_use(dnnl::cpu_isa::avx10_2_512_amx_2);
+    case NumberFormat::bf16: return may_use(dnnl::cpu_isa::avx512_core_bf16);
     case NumberFormat::f32: break;
   }
   return true;

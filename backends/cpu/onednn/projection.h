@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "cpu/onednn.h"
-#include "cpu/packed_layer.h"
+#include "cpu/onednn/library.h"
+#include "cpu/onednn/packed_layer.h"
 #include "ffn/block_type.h"
 
 namespace ffnbench::cpu {
@@ -17,9 +18,9 @@ enum class Packing {
   blocked,    // the one that it prefers for many tokens
 };
 
-struct ProjectionOptions {
-  Packing packing = Packing::preferred;
-  bool fused = true;  // the epilogue runs as post-ops of the product, or else as steps of its own
+struct Input {
+  dnnl::memory values;
+  dnnl::memory token_scales{};  // in int8
 };
 
 struct Epilogue {
@@ -31,9 +32,10 @@ struct Epilogue {
 // of these.
 class Projection {
  public:
-  // Packs `layer` as the product needs it. Throws Unsupported.
-  Projection(PackedLayer& layer, const dnnl::memory& in, const dnnl::memory& out, const Epilogue& epilogue,
-             ProjectionOptions options);
+  // Packs `layer` as the product needs it. The epilogue runs as post-ops if `fused`, or else as steps of its own.
+  // Throws Unsupported.
+  Projection(LayerCopies& layer, const Input& in, const dnnl::memory& out, const Epilogue& epilogue, Packing packing,
+             bool fused);
 
   void run(std::int64_t pass) const;
 
@@ -41,10 +43,9 @@ class Projection {
   const HostBuffer& scratch() const { return scratch_; }
 
  private:
-  const PackedLayer* layer_;
+  const LayerCopies* layer_;
   HostBuffer scratch_;
-  dnnl::memory weights_;
-  dnnl::memory bias_;
+  std::vector<std::pair<dnnl::memory, std::int64_t>> in_copy_;  // arguments that move with the copy, by offset
   std::vector<Step> steps_;
   std::string description_;
 };

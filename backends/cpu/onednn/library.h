@@ -13,6 +13,13 @@ namespace ffnbench::cpu {
 const dnnl::engine& engine();
 
 dnnl::memory::data_type data_type(NumberFormat format);
+dnnl::memory::data_type data_type(WeightFormat format);
+
+// Whether the processor has these instructions, and ONEDNN_MAX_CPU_ISA allows them.
+bool may_use(dnnl::cpu_isa isa);
+
+// Without VNNI, oneDNN's 8-bit products saturate at 16 bits, and give wrong sums on codes of full range.
+bool has_exact_int8();
 
 // Whether the instructions that oneDNN may use multiply this format directly.
 bool has_arithmetic(NumberFormat format);

@@ -1,0 +1,289 @@
+#include "cpu/highway/strip_block.h"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "cpu/highway/strips.h"
+#include "ffn/cost.h"
+#include "support/integers.h"
+
+// Every function here that shares out work is called by all threads of the block's parallel region.
+namespace ffnbench::cpu {
+namespace {
+
+constexpr std::int64_t kMostBandTokens = 288;
+
+std::int64_t most_band_tiles(const Kernels& kernels) { return kMostBandTokens / kernels.tile_tokens; }
+
+// The input of a product, as the records of tiles of about equal size.
+class Records {
+ public:
+  Records(const Kernels& kernels, std::int64_t tokens, std::int64_t columns)
+      : kernels_(&kernels),
+        tokens_(tokens),
+        tiles_(ceil_div(tokens, kernels.tile_tokens)),
+        columns_(columns),
+        token_bytes_(ceil_div(columns, kRunLength) * kernels.record_bytes),
+        buffer_(tokens * bytes_per_token(kernels, columns)) {}
+
+  static std::int64_t bytes_per_token(const Kernels& kernels, std::int64_t columns) {
+    return ceil_div(columns, kRunLength) * kernels.record_bytes + std::int64_t{sizeof(TokenScale)};
+  }
+
+  std::int64_t tiles() const { return tiles_; }
+  std::int64_t first_token(std::int64_t tile) const {
+    return tile * (tokens_ / tiles_) + std::min(tile, tokens_ % tiles_);
+  }
+  std::byte* records(std::int64_t first_token) const { return buffer_.data() + first_token * token_bytes_; }
+  TokenScale* scales() const { return reinterpret_cast<TokenScale*>(records(tokens_)); }
+  const HostBuffer& buffer() const { return buffer_; }
+
+  void prepare(const Matrix& values) const {
+    const std::int64_t record_bytes = kernels_->record_bytes;
+#pragma omp for schedule(static)
+    for (std::int64_t tile = 0; tile < tiles_; ++tile) {
+      const std::int64_t first = first_token(tile);
+      const std::int64_t count = first_token(tile + 1) - first;
+      for (std::int64_t i = 0; i < count; ++i) {
+        kernels_->prepare({values.row(first + i), columns_, records(first) + i * record_bytes, count * record_bytes,
+                           scales() + first + i});
+      }
+    }
+  }
+
+ private:
+  const Kernels* kernels_;
+  std::int64_t tokens_;
+  std::int64_t tiles_;
+  std::int64_t columns_;
+  std::int64_t token_bytes_;
+  HostBuffer buffer_;
+};
+
+// out = act(weights · in + bias), or with a gate, out = act(gate · in + bias) ⊙ (weights · in + bias).
+struct Product {
+  const Records* in;
+  const Strips* gate;  // or null
+  const Strips* weights;
+  Activation activation;
+  Matrix* out;
+};
+
+// A pair of strips, for a band of consecutive tiles.
+struct Task {
+  const Strips* layers[2];
+  std::int64_t strips[2];
+  std::int64_t first_output;
+  std::int64_t first_tile;
+  std::int64_t end_tile;
+};
+
+// Tasks go band by band, so that a band's records stay in the cache while the weights pass by.
+class Tasks {
+ public:
+  Tasks(const Product& product, const Kernels& kernels, std::int64_t threads)
+      : product_(&product),
+        pair_outputs_((product.gate != nullptr ? 1 : 2) * std::int64_t{kernels.strip_rows}),
+        pairs_(ceil_div(product.out->columns(), pair_outputs_)) {
+    // More bands read the weights more often, which is worth it only to keep many threads evenly busy.
+    constexpr std::int64_t kTasksPerThread = 4;
+    constexpr std::int64_t kLeastBandTiles = 4;
+    const std::int64_t tiles = product.in->tiles();
+    const std::int64_t for_balance = std::min(ceil_div(kTasksPerThread * threads, pairs_), tiles / kLeastBandTiles);
+    bands_ = std::max(ceil_div(tiles, most_band_tiles(kernels)), for_balance);
+  }
+
+  std::int64_t size() const { return bands_ * pairs_; }
+
+  Task operator[](std::int64_t index) const {
+    const std::int64_t band = index / pairs_;
+    const std::int64_t pair = index % pairs_;
+    const std::int64_t tiles = product_->in->tiles();
+    const bool gated = product_->gate != nullptr;
+    return {{gated ? product_->gate : product_->weights, product_->weights},
+            {gated ? pair : 2 * pair, gated ? pair : 2 * pair + 1},
+            pair * pair_outputs_,
+            band * tiles / bands_,
+            (band + 1) * tiles / bands_};
+  }
+
+ private:
+  const Product* product_;
+  std::int64_t pair_outputs_;
+  std::int64_t pairs_;
+  std::int64_t bands_;
+};
+
+class StripBlock : public Implementation {
+ public:
+  StripBlock(const Case& spec, const StripOptions& options, BlockWeights& weights, Matrix& y)
+      : options_(options),
+        activation_(spec.block.activation),
+        up_(weights.up, kernels()),
+        down_(weights.down, kernels()),
+        x_records_(kernels(), spec.batch, spec.d),
+        hidden_records_(kernels(), spec.batch, spec.hidden),
+        activated_gate_(y.format(), spec.block.gated && !options.fused ? spec.batch : 0, spec.hidden),
+        hidden_(y.format(), spec.batch, spec.hidden),
+        y_(&y),
+        sums_per_thread_(std::min(spec.batch, kMostBandTokens) * 2 * kernels().strip_rows),
+        sums_(omp_get_max_threads() * sums_per_thread_ * bytes_of(NumberFormat::f32)) {
+    if (spec.block.gated) gate_.emplace(weights.gate, kernels());
+  }
+
+  void run(std::int64_t pass, const Matrix& x) override {
+#pragma omp parallel
+    {
+      x_records_.prepare(x);
+      if (options_.fused) {
+        project(pass, {&x_records_, gate_ ? &*gate_ : nullptr, &up_, activation_, &hidden_});
+      } else {
+        run_unfused(pass);
+      }
+#pragma omp barrier
+      hidden_records_.prepare(hidden_);
+      project(pass, {&hidden_records_, nullptr, &down_, Activation::identity, y_});
+    }
+  }
+
+  std::string description() const override { return describe(options_); }
+  std::string arithmetic() const override { return std::string(kernels().arithmetic); }
+
+  std::vector<Buffer> buffers() override {
+    std::vector<Buffer> all;
+    for (Matrix* matrix : {&activated_gate_, &hidden_}) all.push_back({matrix->data(), matrix->bytes(), true});
+    for (const HostBuffer* each : {&x_records_.buffer(), &hidden_records_.buffer(), &std::as_const(sums_)}) {
+      all.push_back({each->data(), each->size()});
+    }
+    return all;
+  }
+
+ private:
+  const Kernels& kernels() const { return options_.kernels; }
+
+  void run_unfused(std::int64_t pass) {
+    Matrix& activated = gate_ ? activated_gate_ : hidden_;
+    project(pass, {&x_records_, nullptr, gate_ ? &*gate_ : &up_, Activation::identity, &activated});
+    if (activation_ != Activation::identity) elementwise(nullptr, activated);
+    if (!gate_) return;
+    project(pass, {&x_records_, nullptr, &up_, Activation::identity, &hidden_});
+    elementwise(&activated_gate_, hidden_);
+  }
+
+  void elementwise(const Matrix* gate, Matrix& values) const {
+#pragma omp barrier
+#pragma omp for schedule(static) nowait
+    for (std::int64_t token = 0; token < values.rows(); ++token) {
+      kernels().elementwise(
+          {activation_, gate != nullptr ? gate->row(token) : nullptr, values.row(token), values.columns()});
+    }
+  }
+
+  // Each thread takes consecutive tasks, and so mostly the weights that it packed.
+  void project(std::int64_t pass, const Product& product) const {
+    const std::int64_t thread = omp_get_thread_num();
+    const std::int64_t threads = omp_get_num_threads();
+    const Tasks tasks(product, kernels(), threads);
+    float* sums = reinterpret_cast<float*>(sums_.data()) + thread * sums_per_thread_;
+    const std::int64_t end = (thread + 1) * tasks.size() / threads;
+    for (std::int64_t index = thread * tasks.size() / threads; index < end; ++index) {
+      const Task task = tasks[index];
+      multiply(pass, *product.in, task, tasks[std::min(index + 1, end - 1)], sums);
+      finish(pass, product, task, sums);
+    }
+  }
+
+  // The tiles share the fetching of the next chunk, so that memory stays busy all the while that they multiply.
+  void multiply(std::int64_t pass, const Records& in, const Task& task, const Task& next, float* sums) const {
+    const std::int64_t runs = task.layers[0]->runs();
+    const std::int64_t run_bytes = task.layers[0]->run_bytes();
+    const std::int64_t chunk_runs = ceil_div(runs, ceil_div(runs * run_bytes, options_.chunk_bytes));
+    const std::int64_t pace = ceil_div(kFullPace, task.end_tile - task.first_tile);
+    const auto start_of = [&](const Task& of, int i) { return of.layers[i]->strip(pass, of.strips[i]); };
+    const std::byte* own[] = {start_of(task, 0), start_of(task, 1)};
+    const std::byte* following[] = {start_of(next, 0), start_of(next, 1)};
+    const std::int64_t band_start = in.first_token(task.first_tile);
+    for (std::int64_t run = 0; run < runs; run += chunk_runs) {
+      const std::int64_t count = std::min(chunk_runs, runs - run);
+      const std::int64_t share = count * run_bytes * pace / kFullPace;
+      const bool is_last = run + count == runs;
+      const std::byte* const* ahead = is_last ? following : own;
+      std::int64_t fetch_at = is_last ? 0 : (run + count) * run_bytes;
+      const std::int64_t last_fetch_at = std::min(fetch_at + count * run_bytes, runs * run_bytes) - share;
+      for (std::int64_t tile = task.first_tile, token = band_start; tile < task.end_tile; ++tile) {
+        const std::int64_t tokens = in.first_token(tile + 1) - token;
+        fetch_at = std::min(fetch_at, last_fetch_at);
+        kernels().multiply[tokens - 1]({{own[0] + run * run_bytes, own[1] + run * run_bytes},
+                                        in.records(token) + run * tokens * kernels().record_bytes,
+                                        count,
+                                        sums + (token - band_start) * 2 * kernels().strip_rows,
+                                        run > 0,
+                                        {ahead[0] + fetch_at, ahead[1] + fetch_at},
+                                        pace});
+        fetch_at += share;
+        token += tokens;
+      }
+    }
+  }
+
+  void finish(std::int64_t pass, const Product& product, const Task& task, const float* sums) const {
+    const std::int64_t token = product.in->first_token(task.first_tile);
+    Matrix& out = *product.out;
+    const auto& [first, second] = task.layers;
+    kernels().finish({.sums = sums,
+                      .tokens = product.in->first_token(task.end_tile) - token,
+                      .token_scales = product.in->scales() + token,
+                      .row_scales = {first->row_scales(pass, task.strips[0]), second->row_scales(pass, task.strips[1])},
+                      .bias = {first->bias(pass, task.strips[0]), second->bias(pass, task.strips[1])},
+                      .activation = product.activation,
+                      .gated = product.gate != nullptr,
+                      .out = out.row(token) + task.first_output * bytes_of(out.format()),
+                      .stride = out.columns() * bytes_of(out.format()),
+                      .outputs = out.columns() - task.first_output});
+  }
+
+  StripOptions options_;
+  Activation activation_;
+  std::optional<Strips> gate_;
+  Strips up_;
+  Strips down_;
+  Records x_records_;
+  Records hidden_records_;
+  Matrix activated_gate_;  // only if unfused
+  Matrix hidden_;
+  Matrix* y_;
+  std::int64_t sums_per_thread_;
+  HostBuffer sums_;
+};
+
+}  // namespace
+
+std::vector<StripOptions> strip_options(const Case& spec) {
+  const std::optional<Kernels> kernels = kernels_for(traits_of(spec.precision).weights);
+  if (!kernels) return {};
+  const bool fused = spec.kernel != Kernel::unfused;
+  // Few tokens like their weights in the first-level cache. Many would rather not load and store their sums so often.
+  const std::int64_t small = spec.batch <= 2 * std::int64_t{kernels->tile_tokens} ? 4 << 10 : 16 << 10;
+  return {{*kernels, fused, 64 << 10}, {*kernels, fused, small}};
+}
+
+std::string describe(const StripOptions& options) {
+  return fmt::format("Highway {} {}, {} KiB chunks", options.kernels.target, options.fused ? "fused" : "unfused",
+                     options.chunk_bytes >> 10);
+}
+
+std::int64_t bytes_per_token(const Case& spec, const StripOptions& options) {
+  return Records::bytes_per_token(options.kernels, spec.d) + Records::bytes_per_token(options.kernels, spec.hidden) +
+         (options.fused ? 1 : up_matrices(spec)) * spec.hidden * bytes_of(traits_of(spec.precision).storage);
+}
+
+std::unique_ptr<Implementation> implement(const Case& spec, const StripOptions& options, BlockWeights& weights,
+                                          Matrix& y) {
+  return std::make_unique<StripBlock>(spec, options, weights, y);
+}
+
+}  // namespace ffnbench::cpu

@@ -1,0 +1,111 @@
+// Vectors of f32 to and from the stored formats, and the activations. Highway includes this once for each
+// instruction set.
+#if defined(FFNBENCH_VALUES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FFNBENCH_VALUES_INL_H
+#undef FFNBENCH_VALUES_INL_H
+#else
+#define FFNBENCH_VALUES_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "ffn/block_type.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ffnbench::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using FloatTag = hn::ScalableTag<float>;
+using IntTag = hn::ScalableTag<std::int32_t>;
+using Floats = hn::Vec<FloatTag>;
+using Ints = hn::Vec<IntTag>;
+inline constexpr int kLanes = HWY_MAX_LANES_D(FloatTag);
+
+HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
+
+// x86 before VNNI, where a dot product of bytes takes several instructions.
+inline constexpr bool kSlowByteProducts = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3_DL;
+
+// For integer sums that a loop carries. GCC would otherwise hold each in two vector types at once, and spill them.
+template <typename Vector>
+HWY_INLINE Vector in_one_register(Vector sums) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(sums.raw));
+#endif
+  return sums;
+}
+
+template <typename Stored>
+HWY_INLINE Floats load_floats(const Stored* from, std::int64_t count = kLanes) {
+  const hn::Rebind<Stored, FloatTag> tag;
+  const auto stored = count >= kLanes ? hn::LoadU(tag, from) : hn::LoadN(tag, from, HWY_MAX(count, 0));
+  if constexpr (hwy::IsSame<Stored, float>()) {
+    return stored;
+  } else {
+    return hn::PromoteTo(FloatTag(), stored);
+  }
+}
+
+template <typename Stored>
+HWY_INLINE void store_floats(Floats values, Stored* to, std::int64_t count = kLanes) {
+  const hn::Rebind<Stored, FloatTag> tag;
+  hn::Vec<decltype(tag)> stored;
+  if constexpr (hwy::IsSame<Stored, float>()) {
+    stored = values;
+  } else {
+    stored = hn::DemoteTo(tag, values);
+  }
+  if (count >= kLanes) {
+    hn::StoreU(stored, tag, to);
+  } else {
+    hn::StoreN(stored, tag, to, HWY_MAX(count, 0));
+  }
+}
+
+// These keep a NaN, which is the poison, where Min and Max might drop it.
+HWY_INLINE Floats at_most(Floats z, float limit) { return hn::IfThenElse(hn::Gt(z, all(limit)), all(limit), z); }
+HWY_INLINE Floats at_least(Floats z, float limit) { return hn::IfThenElse(hn::Lt(z, all(limit)), all(limit), z); }
+
+// Past ±80 the result would overflow, or be subnormal and slow.
+HWY_INLINE Floats exponential(Floats z) { return hn::Exp(FloatTag(), at_least(at_most(z, 80), -80)); }
+
+HWY_INLINE Floats scaled_sigmoid(Floats scale, Floats z) { return scale / (all(1) + exponential(hn::Neg(z))); }
+
+// Φ(z), from formula 7.1.26 of Abramowitz and Stegun, which gives erf to 1.5e-7.
+HWY_INLINE Floats normal_cdf(Floats z) {
+  const Floats t = all(1) / hn::MulAdd(all(0.3275911F * 0.70710678F), hn::Abs(z), all(1));
+  Floats series = all(1.061405429F);
+  for (const float term : {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F}) {
+    series = hn::MulAdd(series, t, all(term));
+  }
+  const Floats tail = all(0.5F) * series * t * exponential(all(-0.5F) * z * z);
+  return hn::IfThenElse(hn::Lt(z, all(0)), tail, all(1) - tail);
+}
+
+HWY_INLINE Floats activate(Activation activation, Floats z) {
+  switch (activation) {
+    case Activation::relu: return at_least(z, 0);
+    case Activation::relu2: return at_least(z, 0) * z;
+    case Activation::gelu: return z * normal_cdf(z);
+    case Activation::gelu_tanh:  // (1 + tanh t) / 2 = σ(2t)
+      return scaled_sigmoid(z, all(1.59576912F) * z * hn::MulAdd(all(0.044715F) * z, z, all(1)));
+    case Activation::clamped_swiglu: z = at_most(z, kSwigluLimit); [[fallthrough]];
+    case Activation::quick_gelu: return scaled_sigmoid(z, all(1.702F) * z);
+    case Activation::silu: return scaled_sigmoid(z, z);
+    case Activation::sigmoid: return scaled_sigmoid(all(1), z);
+    case Activation::identity: break;
+  }
+  return z;
+}
+
+// What the activated gate multiplies.
+HWY_INLINE Floats gated_value(Activation activation, Floats up) {
+  return activation == Activation::clamped_swiglu ? at_least(at_most(up, kSwigluLimit), -kSwigluLimit) + all(1) : up;
+}
+
+}  // namespace ffnbench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
