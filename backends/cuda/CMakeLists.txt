@@ -13,8 +13,8 @@ if(NOT CUTLASS_INCLUDE_DIR)
   return_without_backend("CUTLASS's headers were not found")
 endif()
 
-# Machine code for each generation (8.6 also runs on 8.9), and PTX for cards yet to come.
-set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 100-real 120-real)
+# Machine code for each generation, and PTX for cards yet to come.
+set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90 100-real 120-real)
 set(CMAKE_CUDA_STANDARD 20)
 enable_language(CUDA)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # linked below, by its full path
@@ -33,9 +33,9 @@ function(add_kernels name)
   target_compile_definitions(${name} PRIVATE NDEBUG)
 endfunction()
 
-add_kernels(cuda_kernels kernels/elementwise.cu kernels/probes.cu kernels/streaming.cu)
+add_kernels(cuda_kernels kernels/conversions.cu kernels/elementwise.cu kernels/probes.cu kernels/streaming.cu)
 
-add_kernels(hopper_kernels kernels/tiled_bf16.cu kernels/tiled_f16.cu)
+add_kernels(hopper_kernels kernels/tiled_bf16.cu kernels/tiled_f16.cu kernels/tiled_fp8.cu kernels/tiled_int8.cu)
 set_target_properties(hopper_kernels PROPERTIES CUDA_ARCHITECTURES 90a-real)
 target_include_directories(hopper_kernels SYSTEM PRIVATE ${CUTLASS_INCLUDE_DIR})
 target_compile_definitions(hopper_kernels PRIVATE
@@ -43,8 +43,8 @@ target_compile_definitions(hopper_kernels PRIVATE
   cuDriverGetVersion=ffnbench_driver_version)  # see runtime.cpp
 
 add_backend(cuda
-  candidates.cpp cuda_block.cpp cuda_device.cpp device_weights.cpp graph_replay.cpp library_product.cpp
-  make_projection.cpp nvml.cpp probes.cpp runtime.cpp stretches.cpp weight_layout.cpp
+  candidates.cpp card.cpp cuda_block.cpp cuda_device.cpp device_weights.cpp graph_replay.cpp library_product.cpp
+  make_projection.cpp nvml.cpp probes.cpp runtime.cpp stage.cpp stretches.cpp weight_layout.cpp
   $<TARGET_OBJECTS:cuda_kernels> $<TARGET_OBJECTS:hopper_kernels>)
 target_link_libraries(backend_cuda PUBLIC CUDA::cudart_static CUDA::cublasLt ${CMAKE_DL_LIBS})
 

@@ -11,21 +11,35 @@
 namespace ffnbench::cuda {
 namespace {
 
+// Small weights leave the tokens a larger share of the loads, so there a block takes more rows. That also makes it
+// worth streaming them again, mostly from L2, for further blocks of tokens.
+std::vector<int> streamed_tiles(const ProjectionShape& shape) {
+  constexpr std::int64_t kMostTokens = 256;
+  if (!is_quantised(shape.weight_format())) {
+    return shape.tokens <= most_tokens_in_block(shape.precision) ? std::vector{1} : std::vector<int>();
+  }
+  if (shape.tokens <= most_deep_tokens(shape.precision)) return {1, 2};
+  if (shape.tokens <= 16) return {2};
+  return shape.tokens <= kMostTokens ? std::vector{2, 4} : std::vector<int>();
+}
+
 void add_streaming(std::vector<Candidate>& candidates, const ProjectionShape& shape) {
-  constexpr std::int64_t kStepBytes = 32;  // of one row
   constexpr std::int64_t kShallowDepth = 8;
-  const std::int64_t steps = shape.bytes(shape.inputs) / kStepBytes;
-  for (const int warps : {8, 4, 16, 2}) {
-    if (warps > 2 && steps < std::int64_t{2} * warps) continue;
-    candidates.emplace_back(StreamingKernel{warps, false});
-    if (shape.tokens <= most_deep_tokens(shape.precision) && steps > kShallowDepth * warps) {
-      candidates.emplace_back(StreamingKernel{warps, true});
+  const std::int64_t steps = shape.row_bytes() / kStepBytes;
+  for (const int tiles : streamed_tiles(shape)) {
+    for (const int warps : {8, 4, 16, 2}) {
+      if (warps > most_warps(tiles) || (warps > 2 && steps < std::int64_t{2} * warps)) continue;
+      candidates.emplace_back(StreamingKernel{warps, false, tiles});
+      if (tiles == 1 && shape.tokens <= most_deep_tokens(shape.precision) && steps > kShallowDepth * warps) {
+        candidates.emplace_back(StreamingKernel{warps, true, tiles});
+      }
     }
   }
 }
 
 void add_tiled(std::vector<Candidate>& candidates, const ProjectionShape& shape) {
   for (int tile = 0; tile < std::ssize(kTiles); ++tile) {
+    if (!suits(kTiles[tile], shape.precision)) continue;
     // A tile, or a cluster of them, that is at least half empty cannot win.
     const std::int64_t span = std::int64_t{kTiles[tile].tokens} * kTiles[tile].cluster;
     if (span == kTiles.front().tokens || 2 * shape.tokens > span) candidates.emplace_back(TiledKernel{tile});
@@ -37,9 +51,7 @@ void add_tiled(std::vector<Candidate>& candidates, const ProjectionShape& shape)
 std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kernel, const Card& card) {
   std::vector<Candidate> candidates;
   if (kernel == Kernel::best) {
-    if (card.has_ampere_tensor_cores() && shape.tokens <= most_streamed_tokens(shape.precision)) {
-      add_streaming(candidates, shape);
-    }
+    if (card.has_ampere_tensor_cores()) add_streaming(candidates, shape);
     if (card.is_hopper() && shape.bytes(1) == 2 && shape.tokens > most_deep_tokens(shape.precision)) {
       add_tiled(candidates, shape);
     }
@@ -56,7 +68,7 @@ std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kerne
 // It pays once the tokens no longer stay in L2 beside the weights. But CUTLASS rounds both counts of tiles up to it,
 // and runs the padding.
 int swizzle_for(const ProjectionShape& shape, const Tile& tile, const Card& card) {
-  if (2 * shape.bytes(shape.tokens * shape.inputs) <= card.l2_bytes) return 1;
+  if (2 * shape.tokens * shape.row_bytes() <= card.l2_bytes) return 1;
   const std::int64_t down = ceil_div(shape.tokens, std::int64_t{tile.tokens} * tile.cluster);
   const std::int64_t across = ceil_div(shape.weight_rows(), tile.rows);
   int swizzle = 4;
@@ -71,10 +83,12 @@ WeightLayout layout_of(const Candidate& candidate) {
 
 std::string describe(const Candidate& candidate) {
   if (const auto* streaming = std::get_if<StreamingKernel>(&candidate)) {
-    return fmt::format("streaming {} warps{}", streaming->warps, streaming->deep ? " deep" : "");
+    return fmt::format("streaming {} warps{}{}", streaming->warps, streaming->deep ? " deep" : "",
+                       streaming->tiles > 1 ? fmt::format(" {} rows", streaming->tiles * kPanelRows) : "");
   }
   if (const auto* tiled = std::get_if<TiledKernel>(&candidate)) {
-    return fmt::format("tiled {}x{}", kTiles.at(tiled->tile).tokens, kTiles.at(tiled->tile).rows);
+    const Tile& tile = kTiles.at(tiled->tile);
+    return fmt::format("tiled {}x{}{}", tile.tokens, tile.rows, tile.cluster > 1 ? " paired" : "");
   }
   const auto& library = std::get<LibraryKernel>(candidate);
   return fmt::format("cuBLASLt{} #{}", library.fused ? "" : " unfused", library.suggestion + 1);
@@ -84,13 +98,13 @@ BlockShape block_shape(const Case& spec) {
   constexpr std::int64_t kMaxElements = std::numeric_limits<std::int32_t>::max();
   constexpr std::int64_t kMaxTokens = 1 << 19;  // keeps a grid's second dimension under 65,536 for any tile
   constexpr std::int64_t kSliceMultiple = 4;    // of rows, which keeps every slice aligned to 256 bytes
-  const std::int64_t d = round_up(spec.d, kWidthMultiple);
-  const std::int64_t hidden = round_up(spec.hidden, kWidthMultiple);
+  const std::int64_t d = round_up(spec.d, width_multiple(spec.precision));
+  const std::int64_t hidden = round_up(spec.hidden, width_multiple(spec.precision));
   const std::int64_t fit = kMaxElements / std::max(d, 2 * hidden) / kSliceMultiple * kSliceMultiple;
-  if (fit == 0) throw Unsupported("the CUDA backend takes d up to 2^29 and hidden up to 2^28, less 32");
+  if (fit == 0) throw Unsupported("the CUDA backend takes d up to 2^29 and hidden up to 2^28, less 64");
   const std::int64_t tokens = std::min({spec.batch, fit, kMaxTokens});
-  return {{spec.precision, tokens, d, hidden, spec.block.activation, spec.block.gated, spec.bias},
-          {spec.precision, tokens, hidden, d, Activation::identity, false, spec.bias}};
+  return {{spec.precision, tokens, d, hidden, spec.block.activation, spec.block.gated, spec.bias, spec.d},
+          {spec.precision, tokens, hidden, d, Activation::identity, false, spec.bias, spec.hidden}};
 }
 
 }  // namespace ffnbench::cuda

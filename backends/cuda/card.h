@@ -21,10 +21,12 @@ struct Card {
   bool has_dependent_launch() const { return capability >= 90 && driver >= 12030; }  // inside graphs
   bool is_hopper() const { return capability == 90; }
 
-  std::vector<Precision> precisions() const {
-    if (!has_ampere_tensor_cores()) return {Precision::f32, Precision::f16};
-    return {Precision::f32, Precision::tf32, Precision::f16, Precision::bf16};
+  static constexpr int least_capability(Precision precision) {
+    if (precision == Precision::fp8) return 89;
+    return precision == Precision::tf32 || precision == Precision::bf16 ? 80 : kOldest;
   }
+
+  std::vector<Precision> precisions() const;
 };
 
 }  // namespace ffnbench::cuda

@@ -67,9 +67,10 @@ class CudaDevice : public Device {
   }
 
   Offer offer(const Case& spec) const override {
-    if (std::ranges::count(card_.precisions(), spec.precision) == 0) {
-      throw Unsupported(fmt::format("{} needs compute capability 8.0, and this card has {}.{}", name_of(spec.precision),
-                                    properties_.major, properties_.minor));
+    if (const int needed = Card::least_capability(spec.precision); card_.capability < needed) {
+      throw Unsupported(fmt::format("{} needs compute capability {}.{}, and this card has {}.{}",
+                                    name_of(spec.precision), needed / 10, needed % 10, properties_.major,
+                                    properties_.minor));
     }
     Offer offer = offer_block(spec, card_);
     offer.cache_bytes = card_.l2_bytes;

@@ -8,7 +8,7 @@
 
 namespace ffnbench::cuda {
 
-// The copies of one projection's weights on the device, each as [weights | gate bias | up bias].
+// The copies of one projection's weights on the device, each as [weights | scales | gate bias | up bias].
 class DeviceWeights {
  public:
   DeviceWeights(const ProjectionShape& shape, Layer gate, Layer up, std::int64_t copies);
@@ -19,6 +19,7 @@ class DeviceWeights {
   void pack(WeightLayout layout, cudaStream_t stream);
 
   const std::byte* weights(std::int64_t pass) const { return buffer_.data() + pass % copies_ * bytes_per_copy(shape_); }
+  const std::byte* scales(std::int64_t pass) const { return weights(pass) + shape_.matrix_bytes(); }
   const std::byte* bias(std::int64_t pass) const;
 
  private:

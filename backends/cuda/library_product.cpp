@@ -7,7 +7,7 @@
 #include <new>
 
 #include "backend/backend.h"
-#include "cuda/candidates.h"
+#include "cuda/kernels/kernels.h"
 
 namespace ffnbench::cuda {
 namespace {
@@ -18,13 +18,24 @@ void check(cublasStatus_t status) {
     throw std::runtime_error(fmt::format("cuBLASLt: {}", cublasLtGetStatusString(status)));
 }
 
-cudaDataType data_type(NumberFormat format) {
-  switch (format) {
-    case NumberFormat::f16: return CUDA_R_16F;
-    case NumberFormat::bf16: return CUDA_R_16BF;
-    case NumberFormat::f32: break;
+cudaDataType operand_type(Precision precision) {
+  switch (precision) {
+    case Precision::f16: return CUDA_R_16F;
+    case Precision::bf16: return CUDA_R_16BF;
+    case Precision::int8: return CUDA_R_8I;
+    case Precision::fp8: return CUDA_R_8F_E4M3;
+    default: return CUDA_R_32F;
   }
-  return CUDA_R_32F;
+}
+
+cudaDataType result_type(Precision precision) {
+  if (precision == Precision::int8) return CUDA_R_32I;
+  return operand_type(precision == Precision::fp8 ? Precision::f16 : precision);
+}
+
+cublasComputeType_t compute_type(Precision precision) {
+  if (precision == Precision::int8) return CUBLAS_COMPUTE_32I;
+  return precision == Precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
 }
 
 cublasLtEpilogue_t epilogue_of(const ProjectionShape& shape) {
@@ -59,6 +70,7 @@ std::string library_version() {
 }
 
 bool library_can_apply(Activation activation, Precision precision) {
+  if (has_row_scales(traits_of(precision).weights)) return false;  // the scales have to come first
   // Its GELU is the tanh form. Nothing promises that the tanh is as exact as true f32 needs.
   return activation == Activation::identity || activation == Activation::relu ||
          (activation == Activation::gelu_tanh && precision != Precision::f32);
@@ -67,23 +79,23 @@ bool library_can_apply(Activation activation, Precision precision) {
 // cuBLASLt is column-major, where this is outᵀ = weights · inᵀ: the "TN" product, which is its fastest.
 LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProjectionShape& shape, int suggestion,
                                const std::byte* example_bias)
-    : library_(library) {
+    : library_(library), precision_(shape.precision) {
   cublasLtMatmulDesc_t operation = nullptr;
-  const bool tf32 = shape.precision == Precision::tf32;
-  check(cublasLtMatmulDescCreate(&operation, tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F, CUDA_R_32F));
+  check(cublasLtMatmulDescCreate(&operation, compute_type(precision_),
+                                 precision_ == Precision::int8 ? CUDA_R_32I : CUDA_R_32F));
   operation_.reset(operation);
   set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
   set<std::uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(shape));
   if (shape.bias) set(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, example_bias);
 
-  const auto dense = [&](std::int64_t rows, std::int64_t columns) {
+  const auto dense = [&](cudaDataType type, std::int64_t rows, std::int64_t columns) {
     cublasLtMatrixLayout_t layout = nullptr;
-    check(cublasLtMatrixLayoutCreate(&layout, data_type(shape.format()), rows, columns, rows));
+    check(cublasLtMatrixLayoutCreate(&layout, type, rows, columns, rows));
     return Layout(layout);
   };
-  weights_ = dense(shape.inputs, shape.outputs);
-  in_ = dense(shape.inputs, shape.tokens);
-  out_ = dense(shape.outputs, shape.tokens);
+  weights_ = dense(operand_type(precision_), shape.inputs, shape.outputs);
+  in_ = dense(operand_type(precision_), shape.inputs, shape.tokens);
+  out_ = dense(result_type(precision_), shape.outputs, shape.tokens);
 
   cublasLtMatmulPreference_t preference = nullptr;
   check(cublasLtMatmulPreferenceCreate(&preference));
@@ -103,10 +115,12 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProjectionShape& 
 }
 
 void LibraryProduct::enqueue(const ProjectionData& data, const DeviceBuffer& workspace, cudaStream_t stream) const {
-  constexpr float kOne = 1;
-  constexpr float kZero = 0;
+  constexpr std::int32_t kWholeOne = 1;
+  constexpr float kZero = 0;  // as an integer too
+  const float factor = precision_ == Precision::fp8 ? kFp8SumFactor : 1;
+  const void* alpha = precision_ == Precision::int8 ? static_cast<const void*>(&kWholeOne) : &factor;
   if (data.bias != nullptr) set(operation_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, data.bias);
-  check(cublasLtMatmul(library_, operation_.get(), &kOne, data.weights, weights_.get(), data.in, in_.get(), &kZero,
+  check(cublasLtMatmul(library_, operation_.get(), alpha, data.weights, weights_.get(), data.in, in_.get(), &kZero,
                        data.out, out_.get(), data.out, out_.get(), &choice_.algo, workspace.data(), workspace.size(),
                        stream));
 }

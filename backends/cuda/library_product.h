@@ -21,7 +21,8 @@ inline constexpr std::int64_t kMaxWorkspaceBytes = 32 * kMiB;
 // Whether cuBLASLt has an epilogue for exactly this function.
 bool library_can_apply(Activation activation, Precision precision);
 
-// out[tokens, outputs] = act(in · weightsᵀ + bias) in one cuBLASLt call. `shape` is not gated.
+// out[tokens, outputs] = act(in · weightsᵀ + bias) in one cuBLASLt call. `shape` is not gated, and has no runs. In
+// int8 and fp8 it has no bias or activation either, and `out` is the sums of the codes (see sum_bytes).
 class LibraryProduct {
  public:
   // Takes the library's suggestion of that rank, or its last if it has fewer. Throws Unsupported if it has none.
@@ -37,6 +38,7 @@ class LibraryProduct {
   using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
 
   cublasLtHandle_t library_;
+  Precision precision_;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
   Layout weights_;
   Layout in_;

@@ -1,9 +1,21 @@
 #include "cuda/make_projection.h"
 
+#include <stdexcept>
+
 #include "cuda/kernels/kernels.h"
 
 namespace ffnbench::cuda {
 namespace {
+
+void launch_tiled(const Launch& launch, TiledKernel kernel) {
+  switch (launch.shape.precision) {
+    case Precision::f16: return launch_tiled_in<Precision::f16>(launch, kernel);
+    case Precision::bf16: return launch_tiled_in<Precision::bf16>(launch, kernel);
+    case Precision::int8: return launch_tiled_in<Precision::int8>(launch, kernel);
+    case Precision::fp8: return launch_tiled_in<Precision::fp8>(launch, kernel);
+    default: throw std::logic_error("no tiled kernel in this precision");
+  }
+}
 
 // One of our kernels, which does it all in one launch.
 class OwnProjection : public Projection {
@@ -16,12 +28,13 @@ class OwnProjection : public Projection {
     if (const auto* streaming = std::get_if<StreamingKernel>(&candidate_)) {
       launch_streaming(launch, *streaming);
     } else {
-      (shape_.precision == Precision::f16 ? launch_tiled_f16 : launch_tiled_bf16)(launch,
-                                                                                  std::get<TiledKernel>(candidate_));
+      launch_tiled(launch, std::get<TiledKernel>(candidate_));
     }
   }
 
-  Precision arithmetic() const override { return shape_.precision; }
+  Precision arithmetic() const override {
+    return has_run_scales(shape_.weight_format()) ? Precision::f16 : shape_.precision;
+  }
 
  private:
   Card card_;
@@ -40,33 +53,43 @@ class LibraryProjection : public Projection {
         in_epilogue_(kernel.fused && !shape.gated && library_can_apply(shape.activation, shape.precision)),
         product_(library, product_shape(), kernel.suggestion, least_aligned(example_bias)) {
     workspace = DeviceBuffer(product_.workspace_bytes());
-    if (shape.gated) pre_activations = DeviceBuffer(shape.bytes(shape.tokens * product_shape().outputs));
+    const std::int64_t values = shape.tokens * product_shape().outputs;
+    if (shape.in_8_bits()) sums = DeviceBuffer(values * sum_bytes(shape.precision));
+    if (shape.gated && !(fused_ && shape.in_8_bits())) pre_activations = DeviceBuffer(shape.bytes(values));
   }
 
   void enqueue(const ProjectionData& data, cudaStream_t stream) const override {
-    const auto product = [&](std::int64_t first_row, std::byte* out) {
-      const std::byte* bias = data.bias != nullptr ? data.bias + shape_.bytes(first_row) : nullptr;
-      product_.enqueue({data.weights + shape_.bytes(first_row * shape_.inputs), bias, data.in, out}, workspace, stream);
+    const bool has_sums = shape_.in_8_bits();
+    const auto bias = [&](std::int64_t row) { return data.bias != nullptr ? data.bias + shape_.bytes(row) : nullptr; };
+    // The rows from `row` on, in `out` or else as sums.
+    const auto product = [&](std::int64_t row, std::byte* out) {
+      product_.enqueue({.weights = data.weights + row * shape_.row_bytes(),
+                        .scales = nullptr,
+                        .bias = has_sums ? nullptr : bias(row),
+                        .in = data.in,
+                        .token_scales = nullptr,
+                        .out = has_sums ? sums.data() : out},
+                       workspace, stream);
+      return has_sums ? Values{sums.data(), reinterpret_cast<const float*>(data.scales) + row, bias(row)} : Values{out};
     };
-    const auto elementwise = [&](Activation activation, const std::byte* in, const std::byte* multiplier,
-                                 std::byte* out) {
-      if (activation == Activation::identity && multiplier == nullptr) return;
-      launch_elementwise(
-          {shape_.format(), activation, shape_.tokens, shape_.outputs, product_shape().outputs, in, multiplier, out},
-          stream);
+    const auto elementwise = [&](Activation activation, const Values& in, const Values& multiplier, std::byte* out) {
+      if (activation == Activation::identity && multiplier.data == nullptr && in.data == out) return;
+      launch_elementwise({shape_.precision, activation, shape_.activation, shape_.tokens, shape_.outputs,
+                          product_shape().outputs, in, multiplier, data.token_scales, out},
+                         stream);
     };
     std::byte* gate = pre_activations.data();
     if (!shape_.gated) {
-      product(0, data.out);
-      if (!in_epilogue_) elementwise(shape_.activation, data.out, nullptr, data.out);
+      elementwise(in_epilogue_ ? Activation::identity : shape_.activation, product(0, data.out), {}, data.out);
     } else if (fused_) {
-      product(0, gate);  // each token's row is [gate | up]
-      elementwise(shape_.activation, gate, gate + shape_.bytes(shape_.outputs), data.out);
+      const Values both = product(0, gate);  // each token's row is [gate | up]
+      const Values up = has_sums ? Values{both.data + shape_.outputs * sum_bytes(shape_.precision),
+                                          both.row_scales + shape_.outputs, bias(shape_.outputs)}
+                                 : Values{both.data + shape_.bytes(shape_.outputs)};
+      elementwise(shape_.activation, both, up, data.out);
     } else {
-      product(0, gate);
-      elementwise(shape_.activation, gate, nullptr, gate);
-      product(shape_.outputs, data.out);
-      elementwise(Activation::identity, gate, data.out, data.out);
+      elementwise(shape_.activation, product(0, gate), {}, gate);
+      elementwise(Activation::identity, {gate}, product(shape_.outputs, data.out), data.out);
     }
   }
 
@@ -85,6 +108,7 @@ class LibraryProjection : public Projection {
   ProjectionShape product_shape() const {
     ProjectionShape product = shape_;
     product.gated = false;
+    product.bias &= !shape_.in_8_bits();
     product.outputs = fused_ ? shape_.weight_rows() : shape_.outputs;
     product.activation = in_epilogue_ ? shape_.activation : Activation::identity;
     return product;

@@ -3,31 +3,46 @@
 #include <algorithm>
 #include <array>
 
+#include "ffn/quantise.h"
+
 namespace ffnbench::cuda {
 namespace {
 
-template <typename Element>
-void pack_row(WeightLayout layout, const ProjectionShape& shape, const Weights& weights, std::int64_t output,
-              std::int64_t row, Element* panel) {
-  constexpr std::int64_t kRun = 512;
-  for (std::int64_t first = 0; first < shape.inputs; first += kRun) {
-    std::array<Element, kRun> run;
-    weights.copy_padded(output, first, kRun, run.data());
-    for (std::int64_t i = 0; i < std::min(kRun, shape.inputs - first); i += 2) {  // pairs stay together in any layout
-      std::copy_n(&run[i], 2, panel + place_in_panel(layout, shape, row, first + i));
-    }
-  }
+constexpr std::int64_t kStepWords = kStepBytes / 4;
+
+// A lane's 16 bytes hold two adjacent words of row r and two of row r + 8. Tensor cores take them alternately.
+std::int64_t place_in_fragments(WeightFormat format, std::int64_t row, std::int64_t word) {
+  const std::int64_t lane = row % 8 * 4 + word / 2 % 4;
+  const std::int64_t within = format == WeightFormat::f32 ? row / 8 * 2 + word % 2 : word % 2 * 2 + row / 8;
+  return (word / kStepWords * 32 + lane) * 4 + within;
 }
 
-// A lane's 16 bytes hold adjacent inputs of rows r and r + 8: two of each in f32, four of each in 16 bits. A
-// tensor core takes them in pairs, alternating between the rows.
-template <std::int64_t kPerLane>
-std::int64_t place_in_fragments(std::int64_t row, std::int64_t input) {
-  constexpr std::int64_t kPerRow = kPerLane / 2;
-  const std::int64_t step = input / (4 * kPerRow);
-  const std::int64_t lane = row % 8 * 4 + input / kPerRow % 4;
-  const std::int64_t within = input % kPerRow;
-  return (step * 32 + lane) * kPerLane + within / 2 * 4 + row / 8 * 2 + within % 2;
+void pack_row(WeightLayout layout, const ProjectionShape& shape, const Weights& weights, std::int64_t output,
+              std::int64_t row, std::uint32_t* panel, std::uint16_t* panel_scales) {
+  constexpr std::int64_t kPart = 512;
+  const WeightFormat format = shape.weight_format();
+  const bool in_fragments = layout == WeightLayout::fragments || has_run_scales(format);
+  const std::int64_t per_word = 32 / bits_of(format);
+  const std::int64_t row_words = shape.inputs / per_word;
+  const std::int64_t step_runs = kStepWords * per_word / kRunLength;
+  std::array<std::uint32_t, kPart> words;
+  std::array<std::uint8_t, kPart> codes;
+  std::array<std::uint16_t, kPart / kRunLength> scales;
+  for (std::int64_t first = 0; first < shape.inputs; first += kPart) {
+    const std::int64_t count = std::min(kPart, shape.inputs - first);
+    if (has_run_scales(format)) {
+      weights.copy_padded(output, first, count, codes.data(), scales.data());
+      pack_in_pairs(format, std::span(codes).first(count), words.data());
+      for (std::int64_t i = 0, run = first / kRunLength; i < count / kRunLength; ++i, ++run) {
+        panel_scales[((run / step_runs * 8 + row % 8) * step_runs + run % step_runs) * 2 + row / 8] = scales[i];
+      }
+    } else {
+      weights.copy_padded(output, first, count, words.data());
+    }
+    for (std::int64_t i = 0, word = first / per_word; i < count / per_word; ++i, ++word) {
+      panel[in_fragments ? place_in_fragments(format, row, word) : row * row_words + word] = words[i];
+    }
+  }
 }
 
 }  // namespace
@@ -46,24 +61,16 @@ RowSource source_of_row(WeightLayout layout, const ProjectionShape& shape, std::
   return {row < shape.outputs, row % shape.outputs};
 }
 
-std::int64_t place_in_panel(WeightLayout layout, const ProjectionShape& shape, std::int64_t row, std::int64_t input) {
-  if (layout != WeightLayout::fragments) return row * shape.inputs + input;
-  return shape.bytes(1) == 4 ? place_in_fragments<4>(row, input) : place_in_fragments<8>(row, input);
-}
-
 void pack_panels(WeightLayout layout, const ProjectionShape& shape, const Layer& gate, const Layer& up,
-                 std::int64_t first_panel, std::int64_t panels, std::byte* packed) {
+                 std::int64_t first_panel, std::int64_t panels, std::byte* packed, std::byte* run_scales) {
+  const std::int64_t panel_runs = has_run_scales(shape.weight_format()) ? kPanelRows * shape.inputs / kRunLength : 0;
 #pragma omp parallel for schedule(static)
   for (std::int64_t panel = 0; panel < panels; ++panel) {
-    std::byte* start = packed + shape.bytes(panel * kPanelRows * shape.inputs);
     for (std::int64_t row = 0; row < kPanelRows; ++row) {
       const RowSource source = source_of_row(layout, shape, (first_panel + panel) * kPanelRows + row);
-      const Weights& weights = *(source.gate ? gate : up).weights;
-      if (shape.bytes(1) == 4) {
-        pack_row(layout, shape, weights, source.output, row, reinterpret_cast<std::uint32_t*>(start));
-      } else {
-        pack_row(layout, shape, weights, source.output, row, reinterpret_cast<std::uint16_t*>(start));
-      }
+      pack_row(layout, shape, *(source.gate ? gate : up).weights, source.output, row,
+               reinterpret_cast<std::uint32_t*>(packed + panel * kPanelRows * shape.row_bytes()),
+               reinterpret_cast<std::uint16_t*>(run_scales) + panel * panel_runs);
     }
   }
 }

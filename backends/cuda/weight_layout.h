@@ -6,7 +6,11 @@
 #include "cuda/projection.h"
 #include "ffn/operands.h"
 
-// How weights lie in device memory. Every layout takes the same space: weight_rows() × inputs.
+// How weights lie in device memory. Every layout takes the same space, matrix_bytes().
+//
+// q8_0 and q4_0 are always cut into fragments, and the layout only orders their rows. Their codes are in pairs (see
+// quantise.h), and their f16 scales are [tile][step][r][run of the step][row r, row r + 8]. The scales of int8 and fp8
+// are f32, in the order of the biases.
 namespace ffnbench::cuda {
 
 enum class WeightLayout {
@@ -21,6 +25,7 @@ enum class WeightLayout {
 
 // Packing works in panels of this many rows, which every layout keeps together.
 inline constexpr std::int64_t kPanelRows = 16;
+inline constexpr int kStepBytes = 32;  // of each row in fragments: 8 for each lane of a quad
 
 struct RowSource {
   bool gate;
@@ -31,11 +36,8 @@ struct RowSource {
 
 RowSource source_of_row(WeightLayout layout, const ProjectionShape& shape, std::int64_t row);
 
-// Where, in elements from the start of its panel, the weight of one of the panel's rows and one input goes.
-std::int64_t place_in_panel(WeightLayout layout, const ProjectionShape& shape, std::int64_t row, std::int64_t input);
-
-// Writes whole panels to host memory. `gate` is empty unless the shape is gated.
+// Writes whole panels to host memory, and in q8_0 and q4_0 their scales. `gate` is empty unless the shape is gated.
 void pack_panels(WeightLayout layout, const ProjectionShape& shape, const Layer& gate, const Layer& up,
-                 std::int64_t first_panel, std::int64_t panels, std::byte* packed);
+                 std::int64_t first_panel, std::int64_t panels, std::byte* packed, std::byte* run_scales);
 
 }  // namespace ffnbench::cuda

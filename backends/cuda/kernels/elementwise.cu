@@ -1,4 +1,5 @@
-// The activation and the gate, where a library product cannot apply them. Bound by memory: 16 bytes a thread.
+// The scales, the activation and the gate, where a library product cannot apply them. Bound by memory: 16 bytes a
+// thread.
 
 #include "cuda/kernels/kernels.h"
 #include "cuda/kernels/launch.cuh"
@@ -11,9 +12,10 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kBytesPerThread = 16;
 
-template <NumberFormat kFormat>
+template <Precision kPrecision>
 __global__ void __launch_bounds__(kThreads) apply(Elementwise work) {
-  using Element = Stored<kFormat>;
+  using Element = Stored<traits_of(kPrecision).storage>;
+  using Sum = std::conditional_t<kPrecision == Precision::int8, int, Element>;
   constexpr unsigned kCount = kBytesPerThread / sizeof(Element);
   // A slice has fewer than 2³¹ elements, and 32-bit division is several times faster.
   const unsigned index = (blockIdx.x * kThreads + threadIdx.x) * kCount;
@@ -22,25 +24,28 @@ __global__ void __launch_bounds__(kThreads) apply(Elementwise work) {
   if (token >= work.tokens) return;
   const std::int64_t at = token * work.stride + index % columns;
 
+  const auto load = [&](float (&values)[kCount], const Values& from) {
+    if (!has_row_scales(traits_of(kPrecision).weights) || from.row_scales == nullptr) {
+      return load_values(values, reinterpret_cast<const Element*>(from.data) + at);
+    }
+    load_values(values, reinterpret_cast<const Sum*>(from.data) + at);
+    const float token_scale = work.token_scales[token] / (kPrecision == Precision::fp8 ? kFp8SumFactor : 1);
+    scale_and_add(values, token_scale, from.row_scales, reinterpret_cast<const Element*>(from.bias), index % columns);
+  };
   float values[kCount];
   float multipliers[kCount];
-  load_values(values, reinterpret_cast<const Element*>(work.in) + at);
-  if (work.multiplier != nullptr) load_values(multipliers, reinterpret_cast<const Element*>(work.multiplier) + at);
+  load(values, work.in);
+  if (work.multiplier.data != nullptr) load(multipliers, work.multiplier);
   activate(work.activation, values);
-  if (work.multiplier != nullptr) {
-#pragma unroll
-    for (unsigned i = 0; i < kCount; ++i) values[i] *= multipliers[i];
-  }
+  if (work.multiplier.data != nullptr) apply_gates(work.gate, values, multipliers);
   store_values(reinterpret_cast<Element*>(work.out) + index, values);
 }
 
 }  // namespace
 
 void launch_elementwise(const Elementwise& work, cudaStream_t stream) {
-  const auto kernel = work.format == NumberFormat::f32   ? apply<NumberFormat::f32>
-                      : work.format == NumberFormat::f16 ? apply<NumberFormat::f16>
-                                                         : apply<NumberFormat::bf16>;
-  const std::int64_t bytes = work.tokens * work.columns * bytes_of(work.format);
+  const auto kernel = with_precision(work.precision, [](auto known) { return apply<decltype(known)::value>; });
+  const std::int64_t bytes = work.tokens * work.columns * bytes_of(traits_of(work.precision).storage);
   launch_kernel(kernel, ceil_div(bytes, kThreads * kBytesPerThread), kThreads, work, stream);
 }
 

@@ -18,24 +18,44 @@ struct Launch {
   Position position;
   cudaStream_t stream;
 
-  bool may_start_early() const { return position == Position::second && card.has_dependent_launch(); }
+  bool may_start_early() const { return position.has_forerunner && card.has_dependent_launch(); }
 };
 
 void launch_streaming(const Launch& launch, StreamingKernel kernel);
 
-// One for each format, so that they compile side by side.
-void launch_tiled_f16(const Launch& launch, TiledKernel kernel);
-void launch_tiled_bf16(const Launch& launch, TiledKernel kernel);
+// In f16, bf16, int8 and fp8. Each is defined in a file of its own, so that they compile side by side.
+template <Precision kPrecision>
+void launch_tiled_in(const Launch& launch, TiledKernel kernel);
+
+// `data.in` in f16 becomes codes in `data.out`, with a scale for each token.
+void launch_quantise(const Launch& launch, float* token_scales);
+
+// The weights, from fragments of q8_0 or q4_0, become rows of f16 in `data.out`.
+void launch_unpack(const Launch& launch);
+
+// The library leaves the sums of int8 codes in 32 bits, and those of fp8 codes in f16, times a factor that keeps them
+// in its range.
+constexpr std::int64_t sum_bytes(Precision precision) { return precision == Precision::int8 ? 4 : 2; }
+inline constexpr float kFp8SumFactor = 0x1p-16F;
+
+// In the stored format or, given scales, sums of codes that still need those and the bias.
+struct Values {
+  const std::byte* data = nullptr;
+  const float* row_scales = nullptr;
+  const std::byte* bias = nullptr;
+};
 
 // out = act(in) ⊙ multiplier, over [tokens, columns]. `out` is dense, and may be one of the others.
 struct Elementwise {
-  NumberFormat format;
+  Precision precision;
   Activation activation;
+  Activation gate;  // the block's, which may clamp the multiplier
   std::int64_t tokens;
   std::int64_t columns;
   std::int64_t stride;  // between the rows of `in`, and of `multiplier`
-  const std::byte* in;
-  const std::byte* multiplier;  // or null
+  Values in;
+  Values multiplier;  // or empty
+  const float* token_scales;
   std::byte* out;
 };
 

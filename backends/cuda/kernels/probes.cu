@@ -43,14 +43,14 @@ __global__ void __launch_bounds__(kThreads) multiply(Arguments a) {
     left[i] = a.data[2 * i * kThreads + threadIdx.x];
     right[i] = a.data[(2 * i + 1) * kThreads + threadIdx.x];
   }
-  float sums[kSide][kSide][4] = {};
+  SumOf<kPrecision> sums[kSide][kSide][4] = {};
 #pragma unroll 2
   for (int round = 0; round < kRounds; ++round) {
 #pragma unroll
     for (int i = 0; i < kSide * kSide; ++i) {
       const uint4 l = left[i / kSide];
       const uint4 r = right[i % kSide];
-      float (&sum)[4] = sums[i / kSide][i % kSide];
+      auto& sum = sums[i / kSide][i % kSide];
       if constexpr (kPrecision == Precision::f32) {
         sum[0] = fmaf(__uint_as_float(l.x), __uint_as_float(r.x), sum[0]);
         sum[1] = fmaf(__uint_as_float(l.x), __uint_as_float(r.y), sum[1]);
@@ -78,17 +78,14 @@ void launch_read_probe(const std::byte* data, std::int64_t bytes, std::byte* sin
 
 void launch_multiply_probe(Precision precision, const std::byte* operands, std::byte* sink, const Card& card,
                            cudaStream_t stream) {
-  const auto kernel = precision == Precision::f32    ? multiply<Precision::f32>
-                      : precision == Precision::tf32 ? multiply<Precision::tf32>
-                      : precision == Precision::f16  ? multiply<Precision::f16>
-                                                     : multiply<Precision::bf16>;
+  const auto kernel = with_precision(precision, [](auto known) { return multiply<decltype(known)::value>; });
   const Arguments arguments{reinterpret_cast<const uint4*>(operands), 0, reinterpret_cast<unsigned*>(sink)};
   launch_kernel(kernel, card.multiprocessors * kBlocksPerMultiprocessor, kThreads, arguments, stream);
 }
 
 double multiply_probe_flops(Precision precision, const Card& card) {
   // Each of a lane's sums gains this many products at a time.
-  const int depth = precision == Precision::f32 ? 1 : precision == Precision::tf32 ? 8 : 16;
+  const int depth = precision == Precision::f32 ? 1 : kStepBytes / element_bytes(traits_of(precision).weights);
   return 2.0 * card.multiprocessors * kBlocksPerMultiprocessor * kThreads * kRounds * kSide * kSide * 4 * depth;
 }
 

@@ -3,6 +3,7 @@
 #include <cute/tensor.hpp>
 #include <cutlass/epilogue/collective/collective_builder.hpp>
 
+#include "cuda/kernels/ptx.cuh"
 #include "cuda/kernels/values.cuh"
 
 namespace ffnbench::cuda {
@@ -10,17 +11,24 @@ namespace ffnbench::cuda {
 using RowStrides = cute::Stride<std::int64_t, cute::_1, std::int64_t>;
 
 // Only for the types and hooks that a CUTLASS kernel expects of an epilogue.
+template <typename Sum>
 using StockEpilogue =
     cutlass::epilogue::collective::DefaultEpilogue<float, RowStrides, RowStrides,
-                                                   cutlass::epilogue::thread::LinearCombination<float, 1, float, float>,
+                                                   cutlass::epilogue::thread::LinearCombination<float, 1, Sum, float>,
                                                    cutlass::gemm::EpilogueDefault>;
 
-// Bias, activation and gate, straight from the accumulators. A lane holds columns 8j + 2q and 8j + 2q + 1
+// Scales, bias, activation and gate, straight from the accumulators. A lane holds columns 8j + 2q and 8j + 2q + 1
 // (q = lane % 4) of two tokens, and WeightLayout::permuted_rows makes those columns 8 adjacent outputs: one 16-byte
 // store, and no shared memory.
-template <typename Element, bool kGated>
-struct RegisterEpilogue : StockEpilogue {
-  struct Arguments : StockEpilogue::Arguments {
+template <Precision kPrecision, bool kGated>
+struct RegisterEpilogue : StockEpilogue<SumOf<kPrecision>> {
+  using Stock = StockEpilogue<SumOf<kPrecision>>;
+  using Element = Stored<traits_of(kPrecision).storage>;
+  static constexpr bool kScaled = has_row_scales(traits_of(kPrecision).weights);
+
+  struct Arguments : Stock::Arguments {
+    const float* row_scales;
+    const float* token_scales;
     const Element* bias;
     Element* out;
     int outputs;
@@ -33,8 +41,10 @@ struct RegisterEpilogue : StockEpilogue {
     return arguments;
   }
 
-  CUTLASS_HOST_DEVICE RegisterEpilogue(const Params& given, const SharedStorage& storage = {})
-      : StockEpilogue(given, storage),
+  CUTLASS_HOST_DEVICE RegisterEpilogue(const Params& given, const typename Stock::SharedStorage& storage = {})
+      : Stock(given, storage),
+        row_scales(given.row_scales),
+        token_scales(given.token_scales),
         bias(given.bias),
         out(given.out),
         outputs(given.outputs),
@@ -59,8 +69,8 @@ struct RegisterEpilogue : StockEpilogue {
           CUTLASS_PRAGMA_UNROLL
           for (int i = 0; i < 8; ++i) {
             const int index = span * kPairs * 4 + half * 2 + (kGated ? i * 4 : i / 2 * 4 + i % 2);
-            values[i] = sums(index, slab, 0);
-            if constexpr (kGated) multipliers[i] = sums(index + 1, slab, 0);
+            values[i] = static_cast<float>(sums(index, slab, 0));
+            if constexpr (kGated) multipliers[i] = static_cast<float>(sums(index + 1, slab, 0));
           }
           const int output = first_output + span * 32;
           if (token < get<0>(problem) && output < outputs) finish(token, output, values, multipliers);
@@ -69,25 +79,19 @@ struct RegisterEpilogue : StockEpilogue {
     }
   }
 
-  CUTLASS_DEVICE void add_bias(float (&values)[8], int first) const {
-    if (bias == nullptr) return;
-    float addends[8];
-    load_values(addends, bias + first);
-    CUTLASS_PRAGMA_UNROLL
-    for (int i = 0; i < 8; ++i) values[i] += addends[i];
-  }
-
   CUTLASS_DEVICE void finish(int token, int output, float (&values)[8], float (&multipliers)[8]) const {
-    add_bias(values, output);
+    const float token_scale = kScaled ? token_scales[token] : 1;
+    scale_and_add(values, token_scale, kScaled ? row_scales : nullptr, bias, output);
     activate(activation, values);
     if constexpr (kGated) {
-      add_bias(multipliers, outputs + output);
-      CUTLASS_PRAGMA_UNROLL
-      for (int i = 0; i < 8; ++i) values[i] *= multipliers[i];
+      scale_and_add(multipliers, token_scale, kScaled ? row_scales : nullptr, bias, outputs + output);
+      apply_gates(activation, values, multipliers);
     }
     store_values(out + std::int64_t{token} * outputs + output, values);
   }
 
+  const float* row_scales;
+  const float* token_scales;
   const Element* bias;
   Element* out;
   int outputs;

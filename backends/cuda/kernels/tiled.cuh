@@ -21,18 +21,24 @@ inline void check(cutlass::Status status) {
     throw std::runtime_error(std::string("CUTLASS: ") + cutlassGetStatusString(status));
 }
 
-template <NumberFormat kFormat, bool kGated, int kTile>
+template <Precision kPrecision, bool kGated, int kTile>
 struct TiledGemm {
-  using Operand = std::conditional_t<kFormat == NumberFormat::f16, cutlass::half_t, cutlass::bfloat16_t>;
+  using Element = Stored<traits_of(kPrecision).storage>;
+  using Operand = std::conditional_t<
+      kPrecision == Precision::int8, std::int8_t,
+      std::conditional_t<kPrecision == Precision::fp8, cutlass::float_e4m3_t,
+                         std::conditional_t<kPrecision == Precision::f16, cutlass::half_t, cutlass::bfloat16_t>>>;
+  static constexpr int kPer16Bytes = 16 / sizeof(Operand);
   using Schedule = std::conditional_t<kTiles[kTile].ping_pong, cutlass::gemm::KernelTmaWarpSpecializedPingpong,
                                       cutlass::gemm::KernelTmaWarpSpecializedCooperative>;
-  using TileShape = cute::Shape<cute::Int<kTiles[kTile].tokens>, cute::Int<kTiles[kTile].rows>, cute::_64>;
+  using TileShape =
+      cute::Shape<cute::Int<kTiles[kTile].tokens>, cute::Int<kTiles[kTile].rows>, cute::Int<8 * kPer16Bytes>>;
   using ClusterShape = cute::Shape<cute::Int<kTiles[kTile].cluster>, cute::_1, cute::_1>;
   using MainLoop = typename cutlass::gemm::collective::CollectiveBuilder<
-      cutlass::arch::Sm90, cutlass::arch::OpClassTensorOp, Operand, cutlass::layout::RowMajor, 8, Operand,
-      cutlass::layout::ColumnMajor, 8, float, TileShape, ClusterShape,
+      cutlass::arch::Sm90, cutlass::arch::OpClassTensorOp, Operand, cutlass::layout::RowMajor, kPer16Bytes, Operand,
+      cutlass::layout::ColumnMajor, kPer16Bytes, SumOf<kPrecision>, TileShape, ClusterShape,
       cutlass::gemm::collective::StageCountAutoCarveout<1024>, Schedule>::CollectiveOp;
-  using Epilogue = RegisterEpilogue<Stored<kFormat>, kGated>;
+  using Epilogue = RegisterEpilogue<kPrecision, kGated>;
   using Gemm = cutlass::gemm::device::GemmUniversalAdapter<cutlass::gemm::kernel::GemmUniversal<
       cute::Shape<int, int, int, int>, MainLoop,
       cutlass::epilogue::collective::detail::Sm90TmaWarpSpecializedAdapter<Epilogue>>>;
@@ -46,8 +52,10 @@ struct TiledGemm {
         {static_cast<int>(shape.tokens), static_cast<int>(shape.weight_rows()), static_cast<int>(shape.inputs), 1},
         {reinterpret_cast<const Operand*>(data.in), strides, reinterpret_cast<const Operand*>(data.weights), strides},
         {{},
-         reinterpret_cast<const Stored<kFormat>*>(data.bias),
-         reinterpret_cast<Stored<kFormat>*>(data.out),
+         reinterpret_cast<const float*>(data.scales),
+         data.token_scales,
+         reinterpret_cast<const Element*>(data.bias),
+         reinterpret_cast<Element*>(data.out),
          static_cast<int>(shape.outputs),
          shape.activation}};
     arguments.hw_info.device_id = launch.card.index;
@@ -59,12 +67,15 @@ struct TiledGemm {
   }
 };
 
-template <NumberFormat kFormat, int kTile = 0>
-void launch_tiled(const Launch& launch, TiledKernel kernel) {
-  if constexpr (kTile + 1 < kTiles.size()) {
-    if (kernel.tile != kTile) return launch_tiled<kFormat, kTile + 1>(launch, kernel);
-  }
-  (launch.shape.gated ? TiledGemm<kFormat, true, kTile>::run : TiledGemm<kFormat, false, kTile>::run)(launch);
+template <Precision kPrecision>
+void launch_tiled_in(const Launch& launch, TiledKernel kernel) {
+  cute::for_each(cute::make_int_sequence<kTiles.size()>(), [&](auto tile) {
+    constexpr int kTile = decltype(tile)::value;
+    if constexpr (suits(kTiles[kTile], kPrecision)) {
+      if (kernel.tile != kTile) return;
+      (launch.shape.gated ? TiledGemm<kPrecision, true, kTile>::run : TiledGemm<kPrecision, false, kTile>::run)(launch);
+    }
+  });
 }
 
 }  // namespace ffnbench::cuda

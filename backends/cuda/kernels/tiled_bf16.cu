@@ -2,6 +2,6 @@
 
 namespace ffnbench::cuda {
 
-void launch_tiled_bf16(const Launch& launch, TiledKernel kernel) { launch_tiled<NumberFormat::bf16>(launch, kernel); }
+template void launch_tiled_in<Precision::bf16>(const Launch& launch, TiledKernel kernel);
 
 }  // namespace ffnbench::cuda

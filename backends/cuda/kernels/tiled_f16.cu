@@ -2,6 +2,6 @@
 
 namespace ffnbench::cuda {
 
-void launch_tiled_f16(const Launch& launch, TiledKernel kernel) { launch_tiled<NumberFormat::f16>(launch, kernel); }
+template void launch_tiled_in<Precision::f16>(const Launch& launch, TiledKernel kernel);
 
 }  // namespace ffnbench::cuda

@@ -3,6 +3,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "ffn/block_type.h"
@@ -15,9 +17,9 @@ template <NumberFormat kFormat>
 using Stored = std::conditional_t<kFormat == NumberFormat::f32, float,
                                   std::conditional_t<kFormat == NumberFormat::f16, __half, __nv_bfloat16>>;
 
-// Adjacent elements that move as one access, of up to 16 bytes.
+// Adjacent elements that move together, 16 bytes at a time.
 template <typename Element, int kCount>
-struct alignas(sizeof(Element) * kCount) Packet {
+struct alignas(sizeof(Element) * kCount < 16 ? sizeof(Element) * kCount : 16) Packet {
   Element elements[kCount];
 };
 
@@ -53,11 +55,59 @@ __device__ inline void activate(Activation activation, float (&values)[kCount]) 
     case Activation::gelu_tanh:  // (1 + tanh t) / 2 = σ(2t)
       each([](float z) { return scaled_sigmoid(z, 1.59576912F * z * (1 + 0.044715F * z * z)); });
       break;
+    case Activation::clamped_swiglu: each([](float z) { return z > kSwigluLimit ? kSwigluLimit : z; }); [[fallthrough]];
     case Activation::quick_gelu: each([](float z) { return scaled_sigmoid(z, 1.702F * z); }); break;
     case Activation::silu: each([](float z) { return scaled_sigmoid(z, z); }); break;
     case Activation::sigmoid: each([](float z) { return scaled_sigmoid(1, z); }); break;
     case Activation::identity: break;
   }
+}
+
+// `gates` are activated already, and become the products.
+template <int kCount>
+__device__ inline void apply_gates(Activation activation, float (&gates)[kCount], float (&values)[kCount]) {
+  if (activation == Activation::clamped_swiglu) {
+#pragma unroll
+    for (float& up : values) up = (fabsf(up) > kSwigluLimit ? copysignf(kSwigluLimit, up) : up) + 1;
+  }
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) gates[i] *= values[i];
+}
+
+// Takes sums of adjacent outputs to the values before activation. `row_scales` and `bias` may be null.
+template <typename Element, int kCount>
+__device__ inline void scale_and_add(float (&sums)[kCount], float token_scale, const float* row_scales,
+                                     const Element* bias, int first) {
+  float factors[kCount];
+  if (row_scales != nullptr) {
+    load_values(factors, row_scales + first);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) sums[i] *= factors[i] * token_scale;
+  }
+  if (bias != nullptr) {
+    load_values(factors, bias + first);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) sums[i] += factors[i];
+  }
+}
+
+// Pairs of run scales in one step of a tile of fragments, and the pair that a lane needs.
+template <WeightFormat kFormat>
+constexpr int kScalesInStep = has_run_scales(kFormat) ? 64 / bits_of(kFormat) : 0;
+
+template <WeightFormat kFormat>
+__device__ inline const __half2* run_scales_at(const std::byte* scales, std::int64_t step, int lane) {
+  return reinterpret_cast<const __half2*>(scales) + step * kScalesInStep<kFormat> + lane * kScalesInStep<kFormat> / 32;
+}
+
+// Pair `index` of a word of q8_0 or q4_0 codes, as two f16 weights. In the low bits of 1024, a code adds itself.
+template <int kBits>
+__device__ inline unsigned unpack_pair(unsigned word, int index, __half2 scale) {
+  constexpr unsigned kMask = ((1U << kBits) - 1) * 0x00010001;
+  const unsigned bits = (word >> (index * kBits) & kMask) | 0x64006400;
+  const __half2 codes = __hsub2(reinterpret_cast<const __half2&>(bits), __float2half2_rn(1024 + (1 << (kBits - 1))));
+  const __half2 weights = __hmul2(codes, scale);
+  return reinterpret_cast<const unsigned&>(weights);
 }
 
 }  // namespace ffnbench::cuda

@@ -10,6 +10,7 @@
 #include "cuda/candidates.h"
 #include "cuda/nvml.h"
 #include "cuda/stretches.h"
+#include "ffn/small_floats.h"
 
 namespace ffnbench::cuda {
 namespace {
@@ -34,9 +35,9 @@ struct Packed {
     Matrix matrix(shape.format(), shape.weight_rows(), shape.inputs);
     std::fill_n(matrix.data(), matrix.bytes(), std::byte{0xFF});
     const std::int64_t panel_bytes = shape.bytes(kPanelRows * shape.inputs);
-    pack_panels(layout, shape, operands.gate, operands.up, 0, 1, matrix.data());
+    pack_panels(layout, shape, operands.gate, operands.up, 0, 1, matrix.data(), nullptr);
     pack_panels(layout, shape, operands.gate, operands.up, 1, shape.weight_rows() / kPanelRows - 1,
-                matrix.data() + panel_bytes);
+                matrix.data() + panel_bytes, nullptr);
     matrix.read(0, values);
   }
 
@@ -90,6 +91,41 @@ RC_GTEST_PROP(Packing, EachLaneFindsTheWeightsOfItsRowsAndInputs, ()) {
   }
 }
 
+// Reads codes and scales as the kernels' lanes do.
+RC_GTEST_PROP(Packing, EachLaneFindsTheCodesAndScalesOfItsRuns, ()) {
+  const Case spec{*rc::gen::inRange(1, 1200),
+                  *rc::gen::inRange(1, 100),
+                  1,
+                  {},
+                  false,
+                  *rc::gen::element(Precision::q8_0, Precision::q4_0)};
+  const ProjectionShape shape = block_shape(spec).up;
+  const Operands operands = make_operands(spec, 1);
+  std::vector<std::uint32_t> words(shape.matrix_bytes() / 4);
+  std::vector<std::uint16_t> scales(shape.scale_bytes() / 2);
+  pack_panels(WeightLayout::fragments, shape, operands.gate, operands.up, 0, shape.weight_rows() / kPanelRows,
+              reinterpret_cast<std::byte*>(words.data()), reinterpret_cast<std::byte*>(scales.data()));
+  const int bits = bits_of(shape.weight_format());
+  const std::int64_t steps = shape.row_bytes() / kStepBytes;
+  for (std::int64_t at = 0; at < std::ssize(words); at += 7) {
+    const std::int64_t step = at / 128;
+    const std::int64_t lane = at / 4 % 32;
+    const bool lower = at % 2 == 1;
+    const float scale = from_f16(scales.at((step * 32 + lane) * 2 / bits * 2 + at % 2));
+    for (int i = 0; i < 32 / bits; ++i) {
+      const std::int64_t output = step / steps * 8 + lane / 4;
+      const std::int64_t input = ((step % steps * 4 + lane % 4) * 2 + at / 2 % 2) * (32 / bits) + i;
+      float expected = 0;
+      if (output < spec.hidden && input < spec.d) {
+        (lower ? operands.up : operands.gate).weights->read(output * spec.d + input, {&expected, 1});
+      }
+      const int code =
+          static_cast<int>(words[at] >> (i / 2 * bits + i % 2 * 16) & ((1 << bits) - 1)) - (1 << (bits - 1));
+      RC_ASSERT(static_cast<float>(code) * scale == expected);
+    }
+  }
+}
+
 // A lane's accumulators are rows 8j + 2q and 8j + 2q + 1 of the weights.
 RC_GTEST_PROP(Packing, EachLaneOfTheTiledKernelHoldsEightAdjacentOutputs, ()) {
   const Packed packed(WeightLayout::permuted_rows);
@@ -129,7 +165,13 @@ TEST(Candidates, SuitTheCardTheBatchAndThePrecision) {
   EXPECT_EQ(families(kBlackwell, 512, Precision::bf16), library);
   EXPECT_EQ(families(kHopper, 1, Precision::bf16, Kernel::library), Names{"cuBLASLt"});
   EXPECT_EQ(families(kHopper, 1, Precision::bf16, Kernel::unfused), Names{"cuBLASLt unfused"});
-  EXPECT_EQ(kTuring.precisions(), (std::vector{Precision::f32, Precision::f16}));
+  EXPECT_EQ(kTuring.precisions(),
+            (std::vector{Precision::f32, Precision::f16, Precision::int8, Precision::q8_0, Precision::q4_0}));
+  EXPECT_EQ(std::ranges::count(Card{.capability = 86}.precisions(), Precision::fp8), 0);
+  EXPECT_EQ(std::ranges::count(kAda.precisions(), Precision::fp8), 1);
+  EXPECT_EQ(families(kAda, 256, Precision::q4_0), streaming);
+  EXPECT_EQ(families(kAda, 257, Precision::int8), library);
+  EXPECT_EQ(families(kHopper, 512, Precision::fp8), (Names{"cuBLASLt", "cuBLASLt unfused", "tiled"}));
 }
 
 RC_GTEST_PROP(Slices, AreAlignedAndFit32BitIndices, ()) {

@@ -1,0 +1,124 @@
+// What a quantised product may need before it starts: its tokens as codes, or its weights in f16. Bound by memory.
+
+#include <cuda_fp8.h>
+
+#include "cuda/kernels/kernels.h"
+#include "cuda/kernels/launch.cuh"
+#include "cuda/kernels/ptx.cuh"
+#include "cuda/kernels/values.cuh"
+#include "ffn/quantise.h"
+#include "support/integers.h"
+
+namespace ffnbench::cuda {
+namespace {
+
+constexpr int kMostThreads = 1024;
+constexpr int kUnpackThreads = 256;
+
+struct Tokens {
+  const __half* values;
+  std::uint8_t* codes;
+  float* scales;
+  int width;
+  int real_width;  // what lies past it need not be zero, and must not set the scale
+};
+
+// A block for each token. It reads the token twice, the second time from the cache.
+template <WeightFormat kFormat>
+__global__ void __launch_bounds__(kMostThreads) quantise(Tokens a) {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+  const int start = blockIdx.x * a.width;
+  const auto each_packet = [&](auto visit) {
+    for (int first = threadIdx.x * 8; first < a.width; first += blockDim.x * 8) {
+      float values[8];
+      load_values(values, a.values + start + first);
+#pragma unroll
+      for (int i = 0; i < 8; ++i) values[i] = first + i < a.real_width ? values[i] : 0;
+      visit(first, values);
+    }
+  };
+
+  unsigned bits = 0;  // magnitudes order as their bits do, and this way a NaN is kept
+  each_packet([&](int /*first*/, const float (&values)[8]) {
+#pragma unroll
+    for (const float value : values) bits = max(bits, __float_as_uint(fabsf(value)));
+  });
+  for (int distance = 16; distance > 0; distance /= 2) bits = max(bits, __shfl_xor_sync(~0U, bits, distance));
+  __shared__ unsigned of_warp[kMostThreads / 32];
+  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = bits;
+  __syncthreads();
+  for (unsigned warp = 0; warp < blockDim.x / 32; ++warp) bits = max(bits, of_warp[warp]);
+
+  const float largest = __uint_as_float(bits);
+  const float factor = largest == 0 ? 0 : largest_code(kFormat) / largest;
+  if (threadIdx.x == 0) a.scales[blockIdx.x] = largest / largest_code(kFormat);
+  each_packet([&](int first, const float (&values)[8]) {
+    Packet<std::uint8_t, 8> codes;
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      codes.elements[i] = kFormat == WeightFormat::fp8
+                              ? __nv_cvt_float_to_fp8(values[i] * factor, __NV_SATFINITE, __NV_E4M3)
+                              : __float2int_rn(values[i] * factor);
+    }
+    *reinterpret_cast<Packet<std::uint8_t, 8>*>(a.codes + start + first) = codes;
+  });
+}
+
+struct Fragments {
+  const uint4* codes;
+  const std::byte* scales;
+  uint4* rows;
+  std::int64_t all_steps;
+  int steps;  // of one tile
+};
+
+// A warp for each step of a tile. A lane writes its inputs of rows r and r + 8, 16 bytes at a time.
+template <WeightFormat kFormat>
+__global__ void __launch_bounds__(kUnpackThreads) unpack(Fragments a) {
+  constexpr int kBits = bits_of(kFormat);
+  constexpr int kPairs = 16 / kBits;    // in a word
+  constexpr int kVectors = kPairs / 2;  // that a lane's two words become
+  const int lane = threadIdx.x % 32;
+  const std::int64_t step = (std::int64_t{blockIdx.x} * kUnpackThreads + threadIdx.x) / 32;
+  if (step >= a.all_steps) return;
+  uint4 codes{};
+  stream_load(codes, a.codes + step * 32 + lane, true);
+  const __half2 scales = *run_scales_at<kFormat>(a.scales, step, lane);
+  const unsigned words[2][2] = {{codes.x, codes.z}, {codes.y, codes.w}};
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const __half2 scale = half == 0 ? __low2half2(scales) : __high2half2(scales);
+    const auto pair = [&](int i) { return unpack_pair<kBits>(words[half][i / kPairs], i % kPairs, scale); };
+    const std::int64_t row = step / a.steps * kPanelRows + half * 8 + lane / 4;
+    uint4* to = a.rows + ((row * a.steps + step % a.steps) * 4 + lane % 4) * kVectors;
+#pragma unroll
+    for (int i = 0; i < kVectors; ++i) to[i] = {pair(4 * i), pair(4 * i + 1), pair(4 * i + 2), pair(4 * i + 3)};
+  }
+}
+
+}  // namespace
+
+void launch_quantise(const Launch& launch, float* token_scales) {
+  const ProjectionShape& shape = launch.shape;
+  const Tokens arguments{reinterpret_cast<const __half*>(launch.data.in),
+                         reinterpret_cast<std::uint8_t*>(launch.data.out), token_scales, static_cast<int>(shape.inputs),
+                         static_cast<int>(shape.real_inputs)};
+  // Few tokens cannot fill the card, so each takes as many threads as it can use.
+  const std::int64_t most_threads = shape.tokens <= launch.card.multiprocessors ? kMostThreads : kMostThreads / 4;
+  const auto threads = static_cast<int>(std::min(round_up(shape.inputs / 8, 32), most_threads));
+  launch_kernel(shape.precision == Precision::fp8 ? quantise<WeightFormat::fp8> : quantise<WeightFormat::int8>,
+                shape.tokens, threads, arguments, launch.stream, launch.may_start_early());
+}
+
+void launch_unpack(const Launch& launch) {
+  const ProjectionShape& shape = launch.shape;
+  const std::int64_t steps = shape.row_bytes() / kStepBytes;
+  const Fragments arguments{reinterpret_cast<const uint4*>(launch.data.weights), launch.data.scales,
+                            reinterpret_cast<uint4*>(launch.data.out), shape.weight_rows() / kPanelRows * steps,
+                            static_cast<int>(steps)};
+  launch_kernel(shape.precision == Precision::q4_0 ? unpack<WeightFormat::q4_0> : unpack<WeightFormat::q8_0>,
+                ceil_div(arguments.all_steps * 32, kUnpackThreads), kUnpackThreads, arguments, launch.stream);
+}
+
+}  // namespace ffnbench::cuda
