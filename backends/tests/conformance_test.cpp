@@ -29,12 +29,14 @@ class Conformance : public testing::Test {
   }
 
   // Calls `test` with `spec` in each precision of each device.
-  void everywhere(Case spec, const auto& test) {
+  void everywhere(Case spec, const auto& test, bool quantised_too = true) {
     for (const auto& device : devices) {
       const DeviceInfo info = device->info();
       // Minutes each on an emulated GPU, whose backend meets its limits in tests of its own.
       if (info.software && std::max(spec.hidden, spec.batch) > 10'000) continue;
       for (const Precision precision : info.precisions) {
+        // It compiles each block anew, and slowly. The random shapes bring the other blocks to its quantised kernels.
+        if (info.software && is_quantised(traits_of(precision).weights) && !quantised_too) continue;
         spec.precision = precision;
         spec.threads = info.default_threads;
         SCOPED_TRACE(info.id + ' ' + case_id(spec));
@@ -49,9 +51,11 @@ class Conformance : public testing::Test {
 TEST_F(Conformance, EveryBlockOnAwkwardShapes) {
   for (const auto& [d, hidden, batch] : {std::array{1, 1, 1}, {10, 1023, 3}, {67, 131, 1}, {61, 97, 37}}) {
     for (const BlockType& block : kBlockTypes) {
+      // These two turn the zeros that pad the hidden layer into something else, or change the gate's other factor.
+      const bool is_awkward = block.name == "sigmoid" || block.name == "swiglu_clamped";
       for (const bool bias : {false, true}) {
         for (const Kernel kernel : kKernels) {
-          everywhere({d, hidden, batch, block, bias, {}, {}, kernel}, expect_every_candidate_right);
+          everywhere({d, hidden, batch, block, bias, {}, {}, kernel}, expect_every_candidate_right, is_awkward);
         }
       }
     }

@@ -36,6 +36,7 @@ constexpr auto kMatrixStreaming = std::to_array<Tiling>({{8, 8, 32, 64, 1, 16},
                                                          {16, 8, 16, 64, 1, 16},
                                                          {16, 8, 16, 128, 1, 8},
                                                          {4, 8, 32, 64, 1, 8},
+                                                         {8, 8, 16, 64, 1, 8},
                                                          {8, 16, 32, 64, 9, 128},
                                                          {4, 16, 32, 64, 9, 128},
                                                          {8, 16, 64, 64, 17, 128},
@@ -64,13 +65,23 @@ constexpr auto kVectorTiled = std::to_array<Tiling>({{256, 128, 128, 16, 65, kAn
                                                      {256, 64, 64, 16, 33, kAny},
                                                      {128, 16, 64, 32, 9, 64}});
 
+// Of one row of `elements` in shared memory, with its padding.
+std::uint32_t staged_bytes(const Constants& c, std::uint32_t elements) {
+  return elements * (c.weights == WeightFormat::int8 ? 1 : 2) + kVectorBytes;
+}
+
+std::uint32_t sum_bytes(std::uint32_t sums) { return sums * 4 + kVectorBytes; }
+
 bool matrix_streaming_fits(const Constants& c, const Capabilities& device) {
   const std::uint32_t subgroups = c.threads / c.lanes;
   const std::uint32_t width = c.step / 8;
-  const std::uint32_t slot = std::max(c.tile_tokens * (width + 1), c.matrix.tokens * (c.tile_rows / 4 + 1));
+  const std::uint32_t staged_rows = has_run_scales(c.weights) ? c.tile_rows : 0;
+  const std::uint32_t slot =
+      std::max((c.tile_tokens + staged_rows) * staged_bytes(c, c.step), c.matrix.tokens * sum_bytes(c.tile_rows));
   const bool all_have_work = subgroups * c.step <= c.inputs || subgroups <= 4;
+  const bool lanes_share_codes = staged_rows * c.step * bits_of(c.weights) / 128 % c.lanes == 0;
   return c.tile_rows % (c.matrix.rows * c.parts) == 0 && c.lanes % width == 0 && c.tile_tokens * width % c.lanes == 0 &&
-         all_have_work && subgroups * slot * kVectorBytes <= device.max_shared_bytes;
+         all_have_work && lanes_share_codes && subgroups * slot <= device.max_shared_bytes;
 }
 
 bool matrix_tiled_fits(const Constants& c, const Matrices& matrices, const Capabilities& device) {
@@ -80,15 +91,20 @@ bool matrix_tiled_fits(const Constants& c, const Matrices& matrices, const Capab
   const std::uint32_t fragments = 2 * (c.step / c.matrix.depth) * (c.tile_rows / subgroups / c.matrix.rows);
   const std::uint32_t registers =
       c.tile_tokens * (c.tile_rows + 4 * width) / c.threads + fragments * matrices.lane_elements / 2;
-  const std::uint32_t staging = 2 * c.tile_tokens * (width + 1);
-  const std::uint32_t leaving = subgroups * c.matrix.tokens * (c.tile_rows / c.parts / subgroups / 4 + 1);
+  const std::uint32_t staging = 2 * c.tile_tokens * staged_bytes(c, c.step);
+  const std::uint32_t leaving_rows = c.weights == WeightFormat::int8 ? c.tile_rows : c.tile_rows / c.parts;
+  const std::uint32_t leaving = subgroups * c.matrix.tokens * sum_bytes(leaving_rows / subgroups);
   return c.tile_rows % (subgroups * c.matrix.rows * c.parts) == 0 && c.inputs % (2 * c.step * c.splits) == 0 &&
          c.tile_tokens * width % c.threads == 0 && registers <= kMostRegisters &&
-         std::max(staging, leaving) * kVectorBytes <= device.max_shared_bytes;
+         std::max(staging, leaving) <= device.max_shared_bytes;
 }
 
+// Inputs in one of the vector shaders' units.
+std::uint32_t unit_values(WeightFormat format) { return format == WeightFormat::int8 ? 16 : 4; }
+
 bool vector_tiled_fits(const Constants& c, const Capabilities& device) {
-  return (c.tile_tokens + c.tile_rows) * (c.step / 4 + 1) * kVectorBytes <= device.max_shared_bytes;
+  return (c.tile_tokens + c.tile_rows) * (c.step / unit_values(c.weights) + 1) * kVectorBytes <=
+         device.max_shared_bytes;
 }
 
 class Collector {
@@ -102,6 +118,7 @@ class Collector {
       constants.matrix = matrices.widest;
       constants.matrix.tokens = matrices.fewest_tokens;
       constants.tile_tokens = std::max(tiling.tokens, matrices.fewest_tokens);
+      if (has_run_scales(shape_.weights)) constants.step = std::max<std::uint32_t>(constants.step, kRunLength);
       if (matrix_streaming_fits(constants, *device_)) add(Shader::matrix_streaming, tiling, constants);
     }
   }
@@ -116,7 +133,8 @@ class Collector {
       const std::int64_t tiles = ceil_div(shape_.tokens, tiling.tokens) * shape_.outputs / tiling.rows;
       const bool has_room = partial_bytes({Shader::matrix_tiled, constants}, shape_) <=
                             std::min(kMaxPartialBytes, device_->max_buffer_bytes);
-      if (!shape_.gated && tiles <= kEnoughTiles && has_room && matrix_tiled_fits(constants, matrices, *device_)) {
+      const bool may_split = !shape_.gated && shape_.weights != WeightFormat::int8;
+      if (may_split && tiles <= kEnoughTiles && has_room && matrix_tiled_fits(constants, matrices, *device_)) {
         add(Shader::matrix_tiled, tiling, constants);
       }
     }
@@ -129,14 +147,17 @@ class Collector {
       constants.tile_tokens =
           std::bit_ceil(static_cast<std::uint32_t>(std::min<std::int64_t>(shape_.tokens, tiling.tokens)));
       const bool all_have_work =
-          std::int64_t{tiling.workers} * kVectorBytes <= shape_.bytes(shape_.inputs) || tiling.workers <= 64;
+          std::int64_t{tiling.workers} * kVectorBytes <= shape_.weight_bytes(shape_.inputs) || tiling.workers <= 64;
       if (all_have_work) add(Shader::vector_streaming, tiling, constants);
     }
   }
 
   void add_vector_tiled() {
     for (const Tiling& tiling : kVectorTiled) {
-      if (vector_tiled_fits(constants_of(tiling), *device_)) add(Shader::vector_tiled, tiling, constants_of(tiling));
+      Constants constants = constants_of(tiling);
+      // As many units as in f32, and whole vectors of weights.
+      constants.step = std::max(tiling.step / 4 * unit_values(shape_.weights), 128U / bits_of(shape_.weights));
+      if (vector_tiled_fits(constants, *device_)) add(Shader::vector_tiled, tiling, constants);
     }
   }
 
@@ -152,7 +173,8 @@ class Collector {
             .inputs = static_cast<std::uint32_t>(shape_.inputs),
             .tile_tokens = tiling.tokens,
             .tile_rows = tiling.rows,
-            .step = tiling.step};
+            .step = tiling.step,
+            .weights = shape_.weights};
   }
 
   void add(Shader shader, const Tiling& tiling, const Constants& constants) {
@@ -175,7 +197,7 @@ std::vector<Program> candidates_for(const ProjectionShape& shape, const Capabili
   constexpr std::int64_t kFewTokens = 4;
   Collector collector(shape, capabilities);
   std::vector<Program>& programs = collector.programs;
-  if (const std::optional<Matrices> matrices = capabilities.matrices(shape.format)) {
+  if (const std::optional<Matrices> matrices = capabilities.matrices(shape.weights)) {
     if (shape.tokens <= kMostlyStreamed) collector.add_matrix_streaming(*matrices);
     collector.add_matrix_tiled(*matrices);
     collector.add_matrix_streaming(*matrices);
@@ -192,11 +214,19 @@ bool uses_matrices(const Program& program) {
   return program.shader == Shader::matrix_streaming || program.shader == Shader::matrix_tiled;
 }
 
+bool unpacks_first(const Program& program) {
+  return program.shader == Shader::matrix_tiled && has_run_scales(program.constants.weights);
+}
+
+bool can_take_driver_order(const Program& program) {
+  return has_run_scales(program.constants.weights) ? unpacks_first(program) : uses_matrices(program);
+}
+
 std::string describe(const Program& program) {
   const Constants& c = program.constants;
-  return fmt::format("{} {}x{}{} on {} threads{}{}", name_of(program.shader), c.tile_tokens, c.tile_rows,
-                     c.step > 0 ? fmt::format("x{}", c.step) : "", c.threads, c.splits > 1 ? ", split" : "",
-                     c.driver_order != 0 ? ", driver order" : "");
+  return fmt::format("{}{} {}x{}{} on {} threads{}{}", unpacks_first(program) ? "unpacked, " : "",
+                     name_of(program.shader), c.tile_tokens, c.tile_rows, c.step > 0 ? fmt::format("x{}", c.step) : "",
+                     c.threads, c.splits > 1 ? ", split" : "", c.driver_order != 0 ? ", driver order" : "");
 }
 
 std::int64_t partial_bytes(const Program& program, const ProjectionShape& shape) {

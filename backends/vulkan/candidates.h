@@ -14,6 +14,8 @@ namespace ffnbench::vulkan {
 std::vector<Program> candidates_for(const ProjectionShape& shape, const Capabilities& capabilities);
 
 bool uses_matrices(const Program& program);
+bool unpacks_first(const Program& program);  // its weights, into f16, in each pass
+bool can_take_driver_order(const Program& program);
 std::string describe(const Program& program);
 
 // Of the f32 partial sums that a program which splits the inputs leaves for the element-wise shader.

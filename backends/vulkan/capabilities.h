@@ -17,7 +17,7 @@ struct MatrixShape {
   auto operator<=>(const MatrixShape&) const = default;
 };
 
-// The cooperative matrices that a device has for one format, with sums in f32.
+// The cooperative matrices that a device has for one format, with sums in f32, or for int8 in 32-bit integers.
 struct Matrices {
   MatrixShape widest;               // for the tiled shader
   std::uint32_t fewest_tokens = 0;  // with the same rows and depth, for the streaming shader
@@ -39,13 +39,20 @@ struct Capabilities {
   std::uint32_t max_groups = 65535;
   std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
   bool software = false;
-  std::vector<Precision> precisions = {Precision::f32, Precision::f16};
+  std::vector<Precision> precisions = {Precision::f32, Precision::f16, Precision::int8, Precision::q8_0,
+                                       Precision::q4_0};
   std::optional<Matrices> f16{};
   std::optional<Matrices> bf16{};
+  std::optional<Matrices> int8{};
 
-  std::optional<Matrices> matrices(NumberFormat format) const {
-    if (format == NumberFormat::f32) return std::nullopt;
-    return format == NumberFormat::f16 ? f16 : bf16;
+  std::optional<Matrices> matrices(WeightFormat format) const {
+    if (format == WeightFormat::f32) return std::nullopt;
+    if (format == WeightFormat::int8) return int8;
+    return format == WeightFormat::bf16 ? bf16 : f16;
+  }
+
+  bool has_driver_order(WeightFormat format) const {
+    return format != WeightFormat::int8 && matrices(format).value_or(Matrices()).has_driver_order(lanes);
   }
 };
 

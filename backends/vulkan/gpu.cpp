@@ -17,7 +17,8 @@ vk::raii::Device open_device(const PhysicalDevice& physical) {
   using Matrix = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR;
   using Bfloat = vk::PhysicalDeviceShaderBfloat16FeaturesKHR;
   const bool has_bf16 = physical.capabilities.bf16.has_value();
-  const bool has_matrices = physical.capabilities.f16 || has_bf16;
+  const bool has_int8 = physical.capabilities.int8.has_value();
+  const bool has_matrices = physical.capabilities.f16 || has_bf16 || has_int8;
   std::vector<const char*> extensions;
   if (has_matrices) extensions.push_back(vk::KHRCooperativeMatrixExtensionName);
   if (has_bf16) extensions.push_back(vk::KHRShaderBfloat16ExtensionName);
@@ -29,9 +30,11 @@ vk::raii::Device open_device(const PhysicalDevice& physical) {
                            vk::PhysicalDeviceVulkan12Features()
                                .setBufferDeviceAddress(vk::True)
                                .setVulkanMemoryModel(vk::True)
+                               .setShaderInt8(vk::Bool32{has_int8})
                                .setShaderFloat16(vk::Bool32{has_matrices}),
                            vk::PhysicalDeviceVulkan13Features()
                                .setMaintenance4(vk::True)
+                               .setShaderIntegerDotProduct(vk::True)
                                .setSubgroupSizeControl(vk::True)
                                .setComputeFullSubgroups(vk::True),
                            Matrix().setCooperativeMatrix(vk::True),
@@ -55,15 +58,15 @@ Gpu::Gpu(PhysicalDevice physical)
       done_(device_, vk::FenceCreateInfo()) {
   std::optional<Matrices>& f16 = physical_.capabilities.f16;
   std::optional<Matrices>& bf16 = physical_.capabilities.bf16;
-  if (f16) f16->lane_elements = count_lane_elements(NumberFormat::f16, f16->widest);
-  if (bf16) bf16->lane_elements = count_lane_elements(NumberFormat::bf16, bf16->widest);
+  if (f16) f16->lane_elements = count_lane_elements(WeightFormat::f16, f16->widest);
+  if (bf16) bf16->lane_elements = count_lane_elements(WeightFormat::bf16, bf16->widest);
 }
 
-std::uint32_t Gpu::count_lane_elements(NumberFormat format, MatrixShape shape) {
+std::uint32_t Gpu::count_lane_elements(WeightFormat format, MatrixShape shape) {
   const std::uint32_t lanes = capabilities().lanes;
   const Buffer answer = allocate(16, Residence::host);
   submit([&] {
-    dispatch({Shader::matrix_reorder, {.threads = lanes, .lanes = lanes, .format = format, .matrix = shape}},
+    dispatch({Shader::matrix_reorder, {.threads = lanes, .lanes = lanes, .matrix = shape, .weights = format}},
              {.y = answer.address()}, 1);
   });
   std::uint32_t length = 0;

@@ -40,7 +40,7 @@ class Gpu {
   void full_barrier() const;
   void begin_submission();
   void end_submission();
-  std::uint32_t count_lane_elements(NumberFormat format, MatrixShape shape);
+  std::uint32_t count_lane_elements(WeightFormat format, MatrixShape shape);
 
   PhysicalDevice physical_;
   vk::raii::Device device_;

@@ -45,11 +45,12 @@ bool has_extension(const vk::raii::PhysicalDevice& device, std::string_view name
 }
 
 std::optional<Matrices> matrices_of(const vk::raii::PhysicalDevice& device, vk::ComponentTypeKHR type) {
-  constexpr auto kSums = vk::ComponentTypeKHR::eFloat32;
+  using Type = vk::ComponentTypeKHR;
+  const Type sums = type == Type::eSint8 ? Type::eSint32 : Type::eFloat32;
   std::vector<MatrixShape> shapes;
   for (const auto& listed : device.getCooperativeMatrixPropertiesKHR()) {
-    if (listed.AType == type && listed.BType == type && listed.CType == kSums && listed.ResultType == kSums &&
-        listed.scope == vk::ScopeKHR::eSubgroup) {
+    if (listed.AType == type && listed.BType == type && listed.CType == sums && listed.ResultType == sums &&
+        listed.scope == vk::ScopeKHR::eSubgroup && listed.saturatingAccumulation == vk::False) {
       shapes.push_back({listed.MSize, listed.NSize, listed.KSize});
     }
   }
@@ -69,6 +70,10 @@ void find_matrices(const vk::raii::PhysicalDevice& device, Capabilities& capabil
     capabilities.bf16 = matrices_of(device, vk::ComponentTypeKHR::eBfloat16);
   }
   if (capabilities.bf16) capabilities.precisions.push_back(Precision::bf16);
+  std::ranges::sort(capabilities.precisions);
+  if (features_of<vk::PhysicalDeviceVulkan12Features>(device).shaderInt8 == vk::True) {
+    capabilities.int8 = matrices_of(device, vk::ComponentTypeKHR::eSint8);
+  }
 }
 
 std::uint32_t largest_local_heap(const vk::PhysicalDeviceMemoryProperties& memory) {
@@ -82,7 +87,7 @@ std::uint32_t largest_local_heap(const vk::PhysicalDeviceMemoryProperties& memor
 }  // namespace
 
 std::optional<Matrices> choose_matrices(std::vector<MatrixShape> shapes) {
-  // Rows of 16 bytes or more, and edges that divide our tiles.
+  // Rows of whole vectors, and edges that divide our tiles.
   const auto suits = [](std::uint32_t edge) { return std::has_single_bit(edge) && edge >= 8 && edge <= 32; };
   std::erase_if(shapes, [&](const MatrixShape& shape) {
     return !suits(shape.rows) || !suits(shape.tokens) || !suits(shape.depth);

@@ -66,7 +66,7 @@ vk::raii::Pipeline Pipelines::compile(const Program& program) const {
   for (std::uint32_t id = 0; id < entries.size(); ++id) entries[id] = vk::SpecializationMapEntry(id, id * 4, 4);
   const vk::SpecializationInfo specialization(entries.size(), entries.data(), sizeof(Constants), &constants);
 
-  const std::span<const std::uint32_t> code = spirv_of(program.shader, constants.format);
+  const std::span<const std::uint32_t> code = spirv_of(program.shader, constants.weights);
   const vk::raii::ShaderModule module(*device_, vk::ShaderModuleCreateInfo({}, code.size_bytes(), code.data()));
   const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo lanes(constants.lanes);
   const vk::PipelineShaderStageCreateInfo stage(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups,

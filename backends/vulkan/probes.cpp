@@ -62,21 +62,25 @@ std::vector<Probe> memory_probes(Gpu& gpu, std::int64_t bytes) {
   return probes;
 }
 
-std::vector<Probe> compute_probes(Gpu& gpu, NumberFormat format) {
+std::vector<Probe> compute_probes(Gpu& gpu, WeightFormat format) {
+  if (has_run_scales(format)) format = WeightFormat::f16;
+  const bool in_int8 = format == WeightFormat::int8;  // for which any random bytes do
   constexpr std::uint32_t kThreads = 128;
   const std::uint32_t lanes = gpu.capabilities().lanes;
   std::vector<Probe> probes;
   if (const std::optional<Matrices> matrices = gpu.capabilities().matrices(format)) {
     const MatrixShape shape = matrices->widest;
     const Constants constants{
-        .threads = kThreads, .lanes = lanes, .format = format, .tile_tokens = 2, .tile_rows = 4, .matrix = shape};
+        .threads = kThreads, .lanes = lanes, .tile_tokens = 2, .tile_rows = 4, .matrix = shape, .weights = format};
     const std::uint32_t products = kThreads / lanes * constants.tile_tokens * constants.tile_rows;
-    probes.push_back(filling_probe(gpu, {Shader::matrix_probe, constants}, format,
+    probes.push_back(filling_probe(gpu, {Shader::matrix_probe, constants},
+                                   in_int8 ? NumberFormat::f32 : number_format(format),
                                    2.0 * products * shape.rows * shape.tokens * shape.depth));
   }
-  const Constants constants{.threads = kThreads, .lanes = lanes, .tile_rows = 4, .step = 16};
+  const Constants constants{
+      .threads = kThreads, .lanes = lanes, .tile_rows = 4, .step = 16, .weights = in_int8 ? format : WeightFormat::f32};
   probes.push_back(filling_probe(gpu, {Shader::vector_probe, constants}, NumberFormat::f32,
-                                 2.0 * kThreads * constants.tile_rows * 4));
+                                 2.0 * kThreads * constants.tile_rows * (in_int8 ? 16 : 4)));
   return probes;
 }
 

@@ -9,6 +9,6 @@
 namespace ffnbench::vulkan {
 
 std::vector<Probe> memory_probes(Gpu& gpu, std::int64_t bytes);
-std::vector<Probe> compute_probes(Gpu& gpu, NumberFormat format);
+std::vector<Probe> compute_probes(Gpu& gpu, WeightFormat format);
 
 }  // namespace ffnbench::vulkan

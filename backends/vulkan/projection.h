@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "vulkan/small_programs.h"
 #include "vulkan/weight_panel.h"
 
 namespace ffnbench::vulkan {
@@ -14,10 +16,10 @@ class Projection {
   Projection(Gpu& gpu, const ProjectionShape& shape, const std::vector<Layer>& layers, std::int64_t copies);
 
   void choose(const Program& program);
-  void record(std::int64_t pass, std::int64_t tokens, const Buffer& in, const Buffer& out) const;
+  void record(std::int64_t pass, std::int64_t tokens, const Tokens& in, const Buffer& out) const;
 
   const Program& program() const { return program_; }
-  const Buffer& partial_sums() const { return partial_sums_; }
+  std::array<const Buffer*, 2> workspaces() const { return {&partial_sums_, &unpacked_}; }
 
  private:
   Gpu* gpu_;
@@ -25,20 +27,10 @@ class Projection {
   std::vector<WeightPanel> panels_;
   Program program_{};
   Buffer partial_sums_;
+  Buffer unpacked_;  // one panel at a time
 };
 
-// out = act(in), times what `out` held if `multiplies`, over [tokens, width]. `in` may be `out`.
-struct Elementwise {
-  NumberFormat format;
-  Activation activation = Activation::identity;
-  bool multiplies = false;
-  std::uint32_t splits = 1;  // if more, `in` is that many arrays of f32 partial sums
-
-  Program program(const Capabilities& capabilities) const;
-  void record(Gpu& gpu, std::int64_t tokens, std::int64_t width, const Buffer& in, const Buffer& out) const;
-};
-
-// What finishes a program that splits the inputs.
-Elementwise adding_splits_of(const Program& program);
+// Every program that a projection dispatches once it has chosen this one.
+std::vector<Program> programs_behind(const Program& program, const Capabilities& capabilities);
 
 }  // namespace ffnbench::vulkan

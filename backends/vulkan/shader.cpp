@@ -8,13 +8,14 @@
 
 namespace ffnbench::vulkan {
 
-std::span<const std::uint32_t> spirv_of(Shader shader, NumberFormat format) {
-  // The build writes a {"name", {words}} for each shader, and a second for those that it compiles for bf16 too.
+std::span<const std::uint32_t> spirv_of(Shader shader, WeightFormat format) {
+  // The build writes a {"name", {words}} for each shader, and more for those that differ in bf16 or int8.
   static const std::map<std::string, std::vector<std::uint32_t>> kCompiled = {
 #include "compiled_shaders.inc"
   };
   const std::string name(name_of(shader));
-  return kCompiled.at(format == NumberFormat::bf16 && kCompiled.contains(name + "_bf16") ? name + "_bf16" : name);
+  const std::string variant = name + '_' + std::string(name_of(format));
+  return kCompiled.at(kCompiled.contains(variant) ? variant : name);
 }
 
 }  // namespace ffnbench::vulkan

@@ -16,13 +16,15 @@ enum class Shader {
   vector_streaming,
   vector_tiled,
   elementwise,
+  quantise,
+  matrix_unpack,
   matrix_reorder,
   read_probe,
   vector_probe,
   matrix_probe,
 };
 
-std::span<const std::uint32_t> spirv_of(Shader shader, NumberFormat format);
+std::span<const std::uint32_t> spirv_of(Shader shader, WeightFormat format);
 
 // Specialization constants, in the order of their ids.
 struct Constants {
@@ -38,6 +40,7 @@ struct Constants {
   std::uint32_t splits = 1;
   MatrixShape matrix{16, 16, 16};
   std::uint32_t driver_order = 0;
+  WeightFormat weights = WeightFormat::f32;
 
   auto operator<=>(const Constants&) const = default;
 };
@@ -50,11 +53,13 @@ struct Program {
   auto operator<=>(const Program&) const = default;
 };
 
-// Push constants. The first four are device addresses.
+// Push constants. The first six are device addresses.
 struct Arguments {
   std::uint64_t weights = 0;
+  std::uint64_t scales = 0;
   std::uint64_t bias = 0;
   std::uint64_t x = 0;
+  std::uint64_t token_scales = 0;
   std::uint64_t y = 0;
   std::uint32_t tokens = 0;
   std::uint32_t outputs = 0;

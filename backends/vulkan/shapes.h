@@ -14,6 +14,7 @@ inline constexpr std::int64_t kLargestTileTokens = 64;  // of the shader that ta
 
 struct ProjectionShape {
   NumberFormat format = NumberFormat::f32;
+  WeightFormat weights = WeightFormat::f32;
   std::int64_t tokens = 0;          // in one slice of the batch
   std::int64_t token_multiple = 1;  // to which a slice's buffers are padded
   std::int64_t inputs = 0;          // padded
@@ -24,7 +25,10 @@ struct ProjectionShape {
 
   std::int64_t parts() const { return gated ? 2 : 1; }
   std::int64_t bytes(std::int64_t values) const { return values * bytes_of(format); }
-  std::int64_t bytes_per_output() const { return parts() * (bytes(inputs) + (bias ? bytes_of(NumberFormat::f32) : 0)); }
+  std::int64_t weight_bytes(std::int64_t values) const { return values * bits_of(weights) / 8; }  // without scales
+  std::int64_t bytes_per_output() const {
+    return parts() * (row_bytes(weights, inputs) + (bias ? bytes_of(NumberFormat::f32) : 0));
+  }
 };
 
 // How many of the outputs have their weights in one buffer. Throws Unsupported if not even one tile's fit.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backend/staging.h"
 #include "ffn/cost.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
@@ -18,8 +19,6 @@ namespace {
 // The order of tiles comes first, so that on a driver where the faster one is wrong, tuning leaves it at once.
 enum Knobs : std::size_t { kOrder, kUp, kDown };
 
-constexpr std::int64_t kStagingBytes = 32 * kMiB;
-
 // All that follows from a case and a device, without touching the device.
 struct BlockPlan {
   BlockPlan(const Case& given, const Capabilities& capabilities)
@@ -27,10 +26,15 @@ struct BlockPlan {
         shape(block_shape(spec, capabilities)),
         up(candidates_for(shape.up, capabilities)),
         down(candidates_for(shape.down, capabilities)),
-        has_driver_order(
-            capabilities.matrices(shape.up.format).value_or(Matrices()).has_driver_order(capabilities.lanes)) {}
+        has_driver_order(capabilities.has_driver_order(shape.up.weights)) {}
 
   bool has_separate_gate() const { return spec.block.gated && !shape.up.gated; }
+
+  bool in_int8() const { return shape.up.weights == WeightFormat::int8; }
+
+  // For the codes and the scale of x, and then of the hidden layer.
+  std::int64_t code_bytes_per_token() const { return in_int8() ? widest() + bytes_of(NumberFormat::f32) : 0; }
+  std::int64_t widest() const { return std::max(shape.up.inputs, shape.up.outputs); }
 
   std::int64_t bytes_per_copy() const {
     return (has_separate_gate() ? 2 : 1) * shape.up.outputs * shape.up.bytes_per_output() +
@@ -38,7 +42,7 @@ struct BlockPlan {
   }
 
   Program in_order(Program program, std::size_t order) const {
-    program.constants.driver_order = uses_matrices(program) && has_driver_order && order == 0 ? 1 : 0;
+    program.constants.driver_order = can_take_driver_order(program) && has_driver_order && order == 0 ? 1 : 0;
     return program;
   }
 
@@ -57,6 +61,7 @@ struct Slice {
   Buffer gate;  // only if it is a product of its own
   Buffer hidden;
   Buffer y;
+  Buffer codes;  // in int8: [codes | scales]
 };
 
 class VulkanBlock : public Block {
@@ -74,8 +79,8 @@ class VulkanBlock : public Block {
     std::vector<Program> programs;
     for (const auto* candidates : {&plan_.up, &plan_.down}) {
       for (const Program& program : *candidates) {
-        programs.push_back(plan_.in_order(program, 0));
-        if (program.constants.splits > 1) programs.push_back(adding_splits_of(program).program(gpu.capabilities()));
+        std::ranges::copy(programs_behind(plan_.in_order(program, 0), gpu.capabilities()),
+                          std::back_inserter(programs));
       }
     }
     gpu.pipelines().prepare(std::move(programs));
@@ -99,9 +104,11 @@ class VulkanBlock : public Block {
     constexpr std::uint32_t kNan = 0xFFFFFFFF;  // in every format
     gpu_->submit([&] {
       for (const Slice& slice : slices_) {
-        for (const Buffer* buffer : {&slice.gate, &slice.hidden, &slice.y}) gpu_->fill(*buffer, kNan);
+        for (const Buffer* buffer : {&slice.gate, &slice.hidden, &slice.y, &slice.codes}) gpu_->fill(*buffer, kNan);
       }
-      for (const Projection& projection : projections_) gpu_->fill(projection.partial_sums(), kNan);
+      for (const Projection& projection : projections_) {
+        for (const Buffer* buffer : projection.workspaces()) gpu_->fill(*buffer, kNan);
+      }
     });
   }
 
@@ -126,12 +133,15 @@ class VulkanBlock : public Block {
         uses_matrices(up) || uses_matrices(down) ? plan_.shape.up.format : NumberFormat::f32;
     BlockInfo info{.implementation =
                        fmt::format("{}up: {}; down: {}", is_unfused() ? "unfused; " : "", describe(up), describe(down)),
-                   .arithmetic = std::string(name_of(arithmetic)),
+                   .arithmetic = std::string(plan_.in_int8() ? name_of(WeightFormat::int8) : name_of(arithmetic)),
                    .weight_bytes = plan_.bytes_per_copy()};
     for (const Slice& slice : slices_) {
       info.activation_bytes += slice.x.front().size() + slice.gate.size() + slice.hidden.size() + slice.y.size();
+      info.workspace_bytes += slice.codes.size();
     }
-    for (const Projection& projection : projections_) info.workspace_bytes += projection.partial_sums().size();
+    for (const Projection& projection : projections_) {
+      for (const Buffer* buffer : projection.workspaces()) info.workspace_bytes += buffer->size();
+    }
     return info;
   }
 
@@ -143,10 +153,9 @@ class VulkanBlock : public Block {
   // Calls `move` for each run of a slice's tokens that fits a staging buffer.
   void in_staged_runs(const Slice& slice,
                       const std::function<void(const Buffer&, std::int64_t, std::int64_t)>& move) const {
-    const std::int64_t at_once = std::clamp<std::int64_t>(kStagingBytes / pitch(), 1, slice.tokens);
-    const Buffer staging = gpu_->allocate(at_once * pitch(), Residence::host);
-    for (std::int64_t first = 0; first < slice.tokens; first += at_once)
-      move(staging, first, std::min(at_once, slice.tokens - first));
+    const Buffer staging = gpu_->allocate(staged_at_once(slice.tokens, pitch()) * pitch(), Residence::host);
+    in_staged_parts(slice.tokens, pitch(),
+                    [&](std::int64_t first, std::int64_t count) { move(staging, first, count); });
   }
 
   void add_slice(std::int64_t first_token, std::int64_t tokens, const Operands& operands) {
@@ -154,12 +163,14 @@ class VulkanBlock : public Block {
     const auto allocate = [&](std::int64_t width) {
       return gpu_->allocate(up.bytes(round_up(tokens, up.token_multiple) * width));
     };
-    const Slice& slice = slices_.emplace_back(Slice{first_token,
-                                                    tokens,
-                                                    {allocate(up.inputs), allocate(up.inputs)},
-                                                    allocate(plan_.has_separate_gate() ? up.outputs : 0),
-                                                    allocate(up.outputs),
-                                                    allocate(up.inputs)});
+    const Slice& slice =
+        slices_.emplace_back(Slice{first_token,
+                                   tokens,
+                                   {allocate(up.inputs), allocate(up.inputs)},
+                                   allocate(plan_.has_separate_gate() ? up.outputs : 0),
+                                   allocate(up.outputs),
+                                   allocate(up.inputs),
+                                   gpu_->allocate(round_up(tokens, up.token_multiple) * plan_.code_bytes_per_token())});
     for (int input = 0; input < kInputCount; ++input) {
       gpu_->submit([&] { gpu_->fill(slice.x[input], 0); });
       in_staged_runs(slice, [&](const Buffer& staging, std::int64_t first, std::int64_t count) {
@@ -173,20 +184,30 @@ class VulkanBlock : public Block {
     }
   }
 
+  // What a product reads of these values: in int8, the codes that this records the making of.
+  Tokens input_from(const Slice& slice, const Buffer& values, std::int64_t width, std::int64_t real_width) const {
+    if (!plan_.in_int8()) return {values.address()};
+    const std::int64_t capacity = slice.codes.size() / plan_.code_bytes_per_token();
+    const Tokens codes{slice.codes.address(), slice.codes.address(capacity * plan_.widest())};
+    record_quantising(*gpu_, slice.tokens, width, real_width, values, codes);
+    return codes;
+  }
+
   void record(std::int64_t pass, const Slice& slice) const {
     const ProjectionShape& up = plan_.shape.up;
-    const Buffer& x = slice.x[pass % kInputCount];
+    const Activation activation = plan_.spec.block.activation;
+    const Tokens x = input_from(slice, slice.x[pass % kInputCount], up.inputs, plan_.spec.d);
     const Buffer& activated = plan_.has_separate_gate() ? slice.gate : slice.hidden;
     projections_.front().record(pass, slice.tokens, x, activated);
-    if (const Activation activation = plan_.spec.block.activation; is_unfused() && activation != Activation::identity) {
+    if (is_unfused() && activation != Activation::identity) {
       Elementwise{up.format, activation}.record(*gpu_, slice.tokens, up.outputs, activated, activated);
     }
     if (plan_.has_separate_gate()) {
       projections_[1].record(pass, slice.tokens, x, slice.hidden);
-      Elementwise{.format = up.format, .multiplies = true}.record(*gpu_, slice.tokens, up.outputs, slice.gate,
-                                                                  slice.hidden);
+      Elementwise{up.format, activation, true}.record(*gpu_, slice.tokens, up.outputs, slice.gate, slice.hidden);
     }
-    projections_.back().record(pass, slice.tokens, slice.hidden, slice.y);
+    projections_.back().record(pass, slice.tokens, input_from(slice, slice.hidden, up.outputs, plan_.spec.hidden),
+                               slice.y);
   }
 
   Gpu* gpu_;
@@ -209,11 +230,14 @@ Offer offer_block(const Case& spec, const Capabilities& capabilities) {
   const ProjectionShape& up = plan.shape.up;
   const Knob order = plan.has_driver_order ? Knob{"order", {"driver", "plain"}} : Knob{"order", {"plain"}};
   const std::int64_t up_products = plan.has_separate_gate() ? 2 : 1;
-  const std::int64_t values =
-      round_up(spec.batch, up.token_multiple) * ((kInputCount + 1) * up.inputs + up_products * up.outputs);
+  const std::int64_t per_token =
+      up.bytes((kInputCount + 1) * up.inputs + up_products * up.outputs) + plan.code_bytes_per_token();
+  const std::int64_t unpacked =
+      has_run_scales(up.weights) ? up.bytes((up_matrices(spec) + 1) * up.inputs * up.outputs) : 0;
   return {.knobs = {order, make_knob("up", plan.up), make_knob("down", plan.down)},
           .bytes_per_copy = plan.bytes_per_copy(),
-          .other_bytes = up.bytes(values) + (up_products + 1) * kMaxPartialBytes};
+          .other_bytes =
+              round_up(spec.batch, up.token_multiple) * per_token + unpacked + (up_products + 1) * kMaxPartialBytes};
 }
 
 std::unique_ptr<Block> make_block(Gpu& gpu, const Case& spec, const Operands& operands, std::int64_t weight_copies) {

@@ -24,7 +24,9 @@ class VulkanDevice : public Device {
     if (spec.kernel == Kernel::library)
       throw Unsupported("Vulkan has no vendor library; `best` and `unfused` run our shaders");
     if (std::ranges::count(info_.precisions, spec.precision) == 0) {
-      throw Unsupported(fmt::format("this device has no {} cooperative matrices", name_of(spec.precision)));
+      throw Unsupported(spec.precision == Precision::bf16
+                            ? "this device has no bf16 cooperative matrices"
+                            : fmt::format("the Vulkan backend has no {}", name_of(spec.precision)));
     }
     Offer offer = offer_block(spec, gpu().capabilities());
     if (!info_.software) offer.warm_up = kGpuWarmUp;
@@ -38,7 +40,7 @@ class VulkanDevice : public Device {
   }
 
   std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
-    if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).storage);
+    if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).weights);
     // A fast card reads the cold bytes so soon that starting a dispatch would be a percent of the time.
     return memory_probes(gpu(), std::clamp(free_bytes() / 4, cold_bytes, 2 * cold_bytes));
   }
@@ -91,7 +93,7 @@ std::vector<std::unique_ptr<Device>> open_devices() {
   return vulkan::open_restricted_devices([](vulkan::Capabilities& capabilities) {
     const char* setting = std::getenv("FFNBENCH_VULKAN_MATRICES");
     if (setting == nullptr || std::string_view(setting) != "0") return;
-    capabilities.f16 = capabilities.bf16 = std::nullopt;
+    capabilities.f16 = capabilities.bf16 = capabilities.int8 = std::nullopt;
     std::erase(capabilities.precisions, Precision::bf16);
   });
 }

@@ -4,25 +4,49 @@
 #include <array>
 #include <cstring>
 
-#include "support/integers.h"
+#include "backend/staging.h"
+#include "ffn/quantise.h"
 #include "vulkan/candidates.h"
 
 namespace ffnbench::vulkan {
 namespace {
 
-// One weight row, to its places among the tiles that start at `row_tile`.
+// Where, among a row tile's weights or their runs' scales, number `index` of one row goes, if a tile holds `depth`.
+std::int64_t place_of(const ProjectionShape& shape, std::int64_t rows, std::int64_t depth, std::int64_t part,
+                      std::int64_t output, std::int64_t index) {
+  return ((index / depth * shape.parts() + part) * rows + output % rows) * depth + index % depth;
+}
+
+// One weight row, to its places among the tiles that start at `row_tile`, and among their scales.
 void pack_row(const Weights& weights, std::int64_t output, const ProjectionShape& shape, const WeightLayout& layout,
-              std::int64_t part, std::byte* row_tile) {
-  alignas(float) std::array<std::byte, kWidthMultiple * sizeof(float)> run;
+              std::int64_t part, std::byte* row_tile, std::uint16_t* run_scales) {
+  std::array<std::uint32_t, kWidthMultiple> words;
+  std::array<std::uint8_t, kWidthMultiple> codes;
+  std::array<std::uint16_t, kWidthMultiple / kRunLength> scales;
   const std::int64_t piece = std::min(layout.depth, kWidthMultiple);
   for (std::int64_t first = 0; first < shape.inputs; first += kWidthMultiple) {
-    weights.copy_padded(output, first, kWidthMultiple, run.data());
-    for (std::int64_t input = first; input < first + kWidthMultiple; input += piece) {
-      const std::int64_t tile = input / layout.depth * shape.parts() + part;
-      const std::int64_t place = (tile * layout.rows + output % layout.rows) * layout.depth + input % layout.depth;
-      std::memcpy(row_tile + shape.bytes(place), run.data() + shape.bytes(input - first), shape.bytes(piece));
+    if (has_run_scales(shape.weights)) {
+      weights.copy_padded(output, first, kWidthMultiple, codes.data(), scales.data());
+      pack_in_pairs(shape.weights, codes, words.data());
+      for (std::int64_t i = 0; i < std::ssize(scales); ++i) {
+        run_scales[place_of(shape, layout.rows, layout.depth / kRunLength, part, output, first / kRunLength + i)] =
+            scales[i];
+      }
+    } else {
+      weights.copy_padded(output, first, kWidthMultiple, words.data());
+    }
+    for (std::int64_t i = 0; i < kWidthMultiple; i += piece) {
+      std::memcpy(row_tile + shape.weight_bytes(place_of(shape, layout.rows, layout.depth, part, output, first + i)),
+                  reinterpret_cast<const std::byte*>(words.data()) + shape.weight_bytes(i), shape.weight_bytes(piece));
     }
   }
+}
+
+WeightLayout layout_for(const Program& program) {
+  const Constants& constants = program.constants;
+  if (!uses_matrices(program)) return {1, constants.inputs, false};
+  if (has_run_scales(constants.weights)) return {constants.matrix.rows, kRunLength, false};
+  return {constants.matrix.rows, constants.matrix.depth, constants.driver_order != 0};
 }
 
 }  // namespace
@@ -46,50 +70,54 @@ std::uint64_t WeightPanel::weights(std::int64_t pass) const {
   return buffers_[copy / copies_per_buffer_].address(copy % copies_per_buffer_ * copy_bytes());
 }
 
-void WeightPanel::upload_matrix(const WeightLayout& layout) {
-  constexpr std::int64_t kStagingBytes = 32 * kMiB;
+void WeightPanel::upload_matrix(const WeightLayout& layout, std::byte* run_scales) {
   const std::int64_t row_tiles = outputs_ / layout.rows;
   const std::int64_t row_tile_bytes = matrix_bytes() / row_tiles;
-  const std::int64_t at_once = std::clamp<std::int64_t>(kStagingBytes / row_tile_bytes, 1, row_tiles);
-  const Buffer staging = gpu_->allocate(at_once * row_tile_bytes, Residence::host);
-  for (std::int64_t first = 0; first < row_tiles; first += at_once) {
-    const std::int64_t count = std::min(at_once, row_tiles - first);
+  const std::int64_t row_tile_runs = has_run_scales(shape_.weights) ? scale_bytes() / 2 / row_tiles : 0;
+  const Buffer staging = gpu_->allocate(staged_at_once(row_tiles, row_tile_bytes) * row_tile_bytes, Residence::host);
+  in_staged_parts(row_tiles, row_tile_bytes, [&](std::int64_t first, std::int64_t count) {
 #pragma omp parallel for schedule(static)
     for (std::int64_t row = 0; row < count * layout.rows; ++row) {
+      const std::int64_t tile = row / layout.rows;
       for (std::int64_t part = 0; part < shape_.parts(); ++part) {
         pack_row(*layers_[part].weights, first_output_ + first * layout.rows + row, shape_, layout, part,
-                 staging.mapped() + row / layout.rows * row_tile_bytes);
+                 staging.mapped() + tile * row_tile_bytes,
+                 reinterpret_cast<std::uint16_t*>(run_scales) + (first + tile) * row_tile_runs);
       }
     }
     gpu_->submit([&] { gpu_->copy(staging, 0, buffers_.front(), first * row_tile_bytes, count * row_tile_bytes); });
-  }
+  });
 }
 
-void WeightPanel::upload_bias() {
-  const Buffer staging = gpu_->allocate(copy_bytes() - matrix_bytes(), Residence::host);
-  std::span values(reinterpret_cast<float*>(staging.mapped()), outputs_ * shape_.parts());
-  std::ranges::fill(values, 0.0F);
-  for (const Layer& layer : layers_) {
-    layer.bias->read(first_output_, values.first(std::min(outputs_, layer.bias->size() - first_output_)));
-    values = values.subspan(outputs_);
+void WeightPanel::upload(const WeightLayout& layout) {
+  if (copy_bytes() == matrix_bytes()) return upload_matrix(layout, nullptr);
+  const Buffer rest = gpu_->allocate(copy_bytes() - matrix_bytes(), Residence::host);
+  std::memset(rest.mapped(), 0, rest.size());
+  upload_matrix(layout, rest.mapped());
+  auto* row_scales = reinterpret_cast<float*>(rest.mapped());
+  auto* biases = reinterpret_cast<float*>(rest.mapped() + scale_bytes());
+  for (std::int64_t part = 0; part < shape_.parts(); ++part) {
+    const Layer& layer = layers_[part];
+    const std::int64_t real = std::min(outputs_, layer.weights->rows() - first_output_);
+    for (std::int64_t i = 0; has_row_scales(shape_.weights) && i < real; ++i) {
+      row_scales[part * outputs_ + i] = layer.weights->row_scale(first_output_ + i);
+    }
+    if (shape_.bias) layer.bias->read(first_output_, std::span(biases + part * outputs_, real));
   }
-  gpu_->submit([&] { gpu_->copy(staging, 0, buffers_.front(), matrix_bytes(), staging.size()); });
+  gpu_->submit([&] { gpu_->copy(rest, 0, buffers_.front(), matrix_bytes(), rest.size()); });
 }
 
 void WeightPanel::pack_for(const Program& program) {
   const Constants& constants = program.constants;
-  const WeightLayout layout =
-      uses_matrices(program) ? WeightLayout{constants.matrix.rows, constants.matrix.depth, constants.driver_order != 0}
-                             : WeightLayout{1, shape_.inputs, false};
+  const WeightLayout layout = layout_for(program);
   if (layout_ == layout) return;
-  upload_matrix(layout);
-  if (shape_.bias) upload_bias();
+  upload(layout);
   if (layout.driver_order) {
     const Constants reorder{.threads = constants.lanes,
                             .lanes = constants.lanes,
-                            .format = shape_.format,
                             .matrix = constants.matrix,
-                            .driver_order = 1};
+                            .driver_order = 1,
+                            .weights = shape_.weights};
     const std::int64_t tiles = matrix_bytes() / shape_.bytes(layout.rows * layout.depth);
     gpu_->submit([&] { gpu_->dispatch({Shader::matrix_reorder, reorder}, {.y = weights(0)}, tiles); });
   }

@@ -20,8 +20,8 @@ struct WeightLayout {
   bool operator==(const WeightLayout&) const = default;
 };
 
-// The copies of some consecutive outputs' weights, each as [weights | gate bias | up bias], with biases in f32.
-// Most projections are a single panel.
+// The copies of some consecutive outputs' weights, each as [weights | scales | gate bias | up bias], with biases in
+// f32. Most projections are a single panel.
 class WeightPanel {
  public:
   // `layers` is the gate, if there is one, and then up.
@@ -34,13 +34,17 @@ class WeightPanel {
   std::int64_t first_output() const { return first_output_; }
   std::int64_t outputs() const { return outputs_; }
   std::uint64_t weights(std::int64_t pass) const;
-  std::uint64_t bias(std::int64_t pass) const { return shape_.bias ? weights(pass) + matrix_bytes() : 0; }
+  std::uint64_t scales(std::int64_t pass) const { return weights(pass) + matrix_bytes(); }
+  std::uint64_t bias(std::int64_t pass) const { return shape_.bias ? scales(pass) + scale_bytes() : 0; }
 
  private:
-  std::int64_t matrix_bytes() const { return shape_.bytes(outputs_ * shape_.parts() * shape_.inputs); }
+  std::int64_t matrix_bytes() const { return shape_.weight_bytes(outputs_ * shape_.parts() * shape_.inputs); }
+  std::int64_t scale_bytes() const {
+    return outputs_ * shape_.parts() * row_bytes(shape_.weights, shape_.inputs) - matrix_bytes();
+  }
   std::int64_t copy_bytes() const { return outputs_ * shape_.bytes_per_output(); }
-  void upload_matrix(const WeightLayout& layout);
-  void upload_bias();
+  void upload(const WeightLayout& layout);
+  void upload_matrix(const WeightLayout& layout, std::byte* run_scales);
 
   Gpu* gpu_;
   ProjectionShape shape_;

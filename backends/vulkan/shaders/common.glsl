@@ -21,6 +21,7 @@ layout(constant_id = 10) const uint kMatrixRows = 16;
 layout(constant_id = 11) const uint kMatrixTokens = 16;
 layout(constant_id = 12) const uint kMatrixDepth = 16;
 layout(constant_id = 13) const uint kDriverOrder = 0;
+layout(constant_id = 14) const uint kWeights = 0;
 
 const uint kThreads = gl_WorkGroupSize.x;
 const uint kSubgroups = (kThreads + kLanes - 1) / kLanes;
@@ -28,7 +29,11 @@ const uint kTileOutputs = kTileRows / kParts;
 
 const uint kF32 = 0, kF16 = 1, kBf16 = 2;          // as NumberFormat
 const uint kQuads = kFormat == kF32 ? 1 : 2;       // groups of four values in a 16-byte vector
-const uint kRowVectors = kInputs / (4 * kQuads);
+
+const uint kInt8 = 3, kQ8 = 5, kQ4 = 6;  // as WeightFormat, which starts as NumberFormat does
+const bool kHasRuns = kWeights == kQ8 || kWeights == kQ4;
+const uint kRunLength = 32;
+const uint kWeightBits = kWeights == kF32 ? 32 : kWeights < kInt8 ? 16 : kWeights == kQ4 ? 4 : 8;
 
 layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer Source { uvec4 at[]; };
 layout(buffer_reference, buffer_reference_align = 16) buffer Vectors { uvec4 at[]; };
@@ -38,8 +43,10 @@ layout(buffer_reference, buffer_reference_align = 16) buffer Floats { float at[]
 // As Arguments, in shader.h.
 layout(push_constant) uniform Arguments {
   Source weights;
-  Floats bias;  // [gate | up], or null
-  Source x;
+  Words scales;  // of int8, f32 in the order of the biases; of runs, f16 in the order of the weights
+  Floats bias;   // [gate | up], or null
+  Source x;      // in int8, codes
+  Floats token_scales;
   Vectors y;
   uint tokens;
   uint outputs;      // that these weights give
@@ -53,6 +60,14 @@ uint ceil_div(uint value, uint divisor) { return (value + divisor - 1) / divisor
 
 // Offsets from an advanced pointer fold into the load instruction; sums of 32-bit indices, which may wrap, do not.
 Source advance(Source source, uint vectors) { return Source(uint64_t(source) + uint64_t(vectors) * 16); }
+
+float run_scale(uint run) { return unpackHalf2x16(scales.at[run / 2] >> run % 2 * 16).x; }
+
+// Pair `index` of a word of codes, as f16 numbers that are kCodeOffset too large: 1024, with the code in its low bits.
+const uint kCodeOffset = kWeights == kQ4 ? 1032 : 1152;
+uint code_pair(uint word, uint index) {
+  return word >> index * kWeightBits & (kWeights == kQ4 ? 0x000F000F : 0x00FF00FF) | 0x64006400;
+}
 
 bool has_bias() { return uint64_t(bias) != 0; }
 

@@ -1,5 +1,5 @@
-// y = act(x), times what y held if kParts = 2, over tokens × stride values, 16 bytes of y for each thread. With
-// kSplits > 1, x is that many arrays of f32 partial sums. x may be y.
+// y = act(x), or if kParts = 2, an activated gate x times what y held, over tokens × stride values, 16 bytes of y for
+// each thread. With kSplits > 1, x is that many arrays of f32 partial sums. x may be y.
 #version 460
 #include "common.glsl"
 #include "values.glsl"
@@ -18,8 +18,9 @@ void main() {
         values[quad] += uintBitsToFloat(source.at[(split * count + index) * kQuads + quad]);
       }
     }
-    [[unroll]] for (uint i = 0; i < 4; ++i) values[quad][i] = activate(values[quad][i]);
-    if (kParts == 2) values[quad] *= widen(y.at[index], quad);
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+      values[quad][i] = kParts == 1 ? activate(values[quad][i]) : values[quad][i] * gated_value(widen(y.at[index], quad)[i]);
+    }
   }
   y.at[index] = narrow(values[0], values[1]);
 }

@@ -1,12 +1,16 @@
 // Cooperative matrices, of whatever shape the device has. Weights are tiles of kMatrixRows × kMatrixDepth, ordered
 // [row tile][tile along the inputs][gate, up]. A tile is row-major or, with kDriverOrder, 16 bytes for each lane in the
 // order that the driver keeps a matrix in. That needs a driver which gives each lane eight elements, the same ones in
-// every pipeline; the specification does not promise it, so it is only a candidate.
+// every pipeline; the specification does not promise it, so it is only a candidate. In q8_0 and q4_0 a tile is
+// one run deep, and always row-major.
 #pragma use_vulkan_memory_model
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 
-#ifdef BF16
+#ifdef INT8
+#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+#define Element int8_t
+#elif defined(BF16)
 #extension GL_EXT_bfloat16 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #define Element bfloat16_t
@@ -19,9 +23,29 @@
 #define pack_pair(first, second) packFloat2x16(f16vec2(first, second))
 #endif
 
+// A Vector is eight elements. Rows in shared memory are padded by 16 bytes, which spreads them over the banks.
+#ifdef INT8
+#define Vector uvec2
+#define Sum int
+#define sum_in(word) float(int(word))
+const uint kVectorWords = 2;
+#else
+#define Vector uvec4
+#define Sum float
+#define sum_in(word) uintBitsToFloat(word)
+const uint kVectorWords = 4;
+#endif
+const uint kPadding = 4 / kVectorWords, kRowVectors = kInputs / 8;
+
+layout(buffer_reference, buffer_reference_align = 4 * kVectorWords) restrict readonly buffer Elements { Vector at[]; };
+
+Elements elements_at(Source source, uint vectors) {
+  return Elements(uint64_t(source) + uint64_t(vectors) * (4 * kVectorWords));
+}
+
 #define WeightMatrix coopmat<Element, gl_ScopeSubgroup, kMatrixRows, kMatrixDepth, gl_MatrixUseA>
 #define InputMatrix coopmat<Element, gl_ScopeSubgroup, kMatrixDepth, kMatrixTokens, gl_MatrixUseB>
-#define SumMatrix coopmat<float, gl_ScopeSubgroup, kMatrixRows, kMatrixTokens, gl_MatrixUseAccumulator>
+#define SumMatrix coopmat<Sum, gl_ScopeSubgroup, kMatrixRows, kMatrixTokens, gl_MatrixUseAccumulator>
 
 const int kRowMajor = gl_CooperativeMatrixLayoutRowMajor;
 const int kColumnMajor = gl_CooperativeMatrixLayoutColumnMajor;
@@ -31,18 +55,18 @@ const int kWordOf[4] = {0, 2, 1, 3};
 
 // A tile in flight. Its bits stay untouched until they are multiplied, so that nothing waits on the load.
 struct Fragment {
-  uvec4 bits;
+  Vector bits;
   WeightMatrix matrix;
 };
 
 // The weights from one output and one input on.
-Source cursor_at(uint first_output, uint k) {
+Elements cursor_at(uint first_output, uint k) {
   const uint tile = (first_output / kMatrixRows * (kInputs / kMatrixDepth) + k / kMatrixDepth) * kParts;
-  return advance(weights, tile * kTileVectors + kDriverOrder * gl_SubgroupInvocationID);
+  return elements_at(weights, tile * kTileVectors + kDriverOrder * gl_SubgroupInvocationID);
 }
 
 // The tile `row` tiles down from the cursor, counting gate and up alternately, and `depth` tiles along the inputs.
-Fragment fetch(Source cursor, uint row, uint depth) {
+Fragment fetch(Elements cursor, uint row, uint depth) {
   const uint offset = ((row / kParts * (kInputs / kMatrixDepth) + depth) * kParts + row % kParts) * kTileVectors;
   Fragment fragment;
   if (kDriverOrder == 1) {
@@ -53,9 +77,45 @@ Fragment fetch(Source cursor, uint row, uint depth) {
   return fragment;
 }
 
+#ifdef INT8
+
+WeightMatrix operand(Fragment fragment) { return fragment.matrix; }
+
+#else
+
 WeightMatrix operand(Fragment fragment) {
   if (kDriverOrder == 0) return fragment.matrix;
   WeightMatrix matrix;
   [[unroll]] for (int i = 0; i < 8; ++i) matrix[i] = unpack_pair(fragment.bits[kWordOf[i / 2]])[i % 2];
   return matrix;
 }
+
+// The opposite: what this lane stores of a tile in driver order.
+uvec4 lane_bits(WeightMatrix matrix) {
+  uvec4 bits;
+  [[unroll]] for (int i = 0; i < 4; ++i) bits[kWordOf[i]] = pack_pair(matrix[2 * i], matrix[2 * i + 1]);
+  return bits;
+}
+
+#endif
+
+#ifdef F16
+
+// Which run, counted through all the weights, holds input k of row `row` of a row tile.
+uint run_at(uint row_tile, uint part, uint row, uint k) {
+  return ((row_tile * (kInputs / kRunLength) + k / kRunLength) * kParts + part) * kMatrixRows + row;
+}
+
+// Eight weights in f16, from one word of q4_0 or two of q8_0.
+uvec4 unpack_eight(uvec2 words, float scale) {
+  uvec4 bits;
+  [[unroll]] for (uint i = 0; i < 4; ++i) {
+    const uint pair = kWeights == kQ4 ? code_pair(words.x, i) : code_pair(words[i / 2], i % 2);
+    // Exact as it stands. Multiplied out, the offset would take most of f16's bits with it.
+    precise const f16vec2 values = (unpackFloat2x16(pair) - float16_t(float(kCodeOffset))) * float16_t(scale);
+    bits[i] = packFloat2x16(values);
+  }
+  return bits;
+}
+
+#endif

@@ -5,12 +5,13 @@
 
 void main() {
   const uint kApart = 512;  // vectors between two operands: more than any matrix takes
+  Elements values = elements_at(x, 0);
   WeightMatrix left[kTileRows];
   InputMatrix right[kTileTokens];
   SumMatrix sums[kTileRows * kTileTokens];
-  [[unroll]] for (uint r = 0; r < kTileRows; ++r) coopMatLoad(left[r], x.at, r * kApart, kMatrixDepth / 8, kRowMajor);
+  [[unroll]] for (uint r = 0; r < kTileRows; ++r) coopMatLoad(left[r], values.at, r * kApart, kMatrixDepth / 8, kRowMajor);
   [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
-    coopMatLoad(right[t], x.at, (kTileRows + t) * kApart, kMatrixDepth / 8, kColumnMajor);
+    coopMatLoad(right[t], values.at, (kTileRows + t) * kApart, kMatrixDepth / 8, kColumnMajor);
   }
   [[unroll]] for (uint s = 0; s < kTileRows * kTileTokens; ++s) sums[s] = SumMatrix(0);
   for (uint round = 0; round < tokens; ++round) {

@@ -12,8 +12,7 @@ void main() {
   }
   const uint first = group_index() * kTileVectors;
   coopMatLoad(matrix, y.at, first, kMatrixDepth / 8, kRowMajor);
-  uvec4 bits;
-  [[unroll]] for (int i = 0; i < 4; ++i) bits[kWordOf[i]] = pack_pair(matrix[2 * i], matrix[2 * i + 1]);
+  const uvec4 bits = lane_bits(matrix);
   subgroupBarrier();
   y.at[first + gl_SubgroupInvocationID] = bits;
 }

@@ -1,5 +1,6 @@
 // A projection for few tokens, bound by memory. Weights stream straight into cooperative matrices. A workgroup's
-// subgroups split the inputs, each staging its own slice of the tokens, and meet in shared memory.
+// subgroups split the inputs, each staging its own slice of the tokens, and meet in shared memory. Weights in runs
+// are staged too, as f16, since only a matrix that is loaded from memory has its rows in known places.
 #version 460
 #include "common.glsl"
 #include "matrices.glsl"
@@ -8,34 +9,89 @@
 const uint kRowTiles = kTileRows / kMatrixRows;
 const uint kTokenTiles = kTileTokens / kMatrixTokens;
 const uint kDepth = kStep / kMatrixDepth;
-// In 16-byte vectors; one more for each row spreads the rows over the banks.
-const uint kWidth = kStep / 8, kInputPitch = kWidth + 1, kSumPitch = kTileRows / 4 + 1;
+// In vectors.
+const uint kWidth = kStep / 8, kPitch = kWidth + kPadding, kSumPitch = kTileRows / kVectorWords + kPadding;
 const uint kCopies = kTileTokens * kWidth / kLanes, kCopyRows = kLanes / kWidth;
-const uint kInputSlot = kTileTokens * kInputPitch, kSumSlot = kMatrixTokens * kSumPitch;
+const uint kInputSlot = (kTileTokens + (kHasRuns ? kTileRows : 0)) * kPitch, kSumSlot = kMatrixTokens * kSumPitch;
 const uint kSlot = kInputSlot > kSumSlot ? kInputSlot : kSumSlot;
 
-shared uvec4 slots[kSubgroups * kSlot];  // for each subgroup: first inputs [token][k], at the end sums [token][row]
+// For each subgroup: first inputs [token][k] and any weights [row][k], and at the end sums [token][row].
+shared Vector slots[kSubgroups * kSlot];
 
 SumMatrix sums[kRowTiles][kTokenTiles];
 
+#ifdef F16
+
+const uint kRunVectors = kWeightBits / 4;
+const uint kCodeCopies = kHasRuns ? kTileRows * (kStep / kRunLength) * kRunVectors / kLanes : 1;
+uvec4 codes[kCodeCopies];
+float code_scales[kCodeCopies];
+
+// The row of the tile, and the input of the step, that a lane's copy starts at.
+uvec2 place_of_copy(uint c) {
+  const uint i = gl_SubgroupInvocationID + c * kLanes;
+  return uvec2(i / kRunVectors % kTileRows, i / kRunVectors / kTileRows * kRunLength + i % kRunVectors * (kRunLength / 2));
+}
+
+void fetch_codes(uint first_output, uint k) {
+  [[unroll]] for (uint c = 0; c < kCodeCopies; ++c) {
+    const uvec2 place = place_of_copy(c);
+    const uint r = place.x / kMatrixRows;
+    const uint run = run_at(first_output / kMatrixRows + r / kParts, r % kParts, place.x % kMatrixRows, k + place.y);
+    codes[c] = weights.at[run * kRunVectors + gl_SubgroupInvocationID % kRunVectors];
+    code_scales[c] = run_scale(run);
+  }
+}
+
+void stage_codes(uint start) {
+  [[unroll]] for (uint c = 0; c < kCodeCopies; ++c) {
+    const uvec2 place = place_of_copy(c);
+    [[unroll]] for (uint i = 0; i < 4 / kRunVectors; ++i) {
+      const uvec2 words = uvec2(codes[c][i * kRunVectors], codes[c][(i + 1) * kRunVectors - 1]);
+      slots[start + place.x * kPitch + place.y / 8 + i] = unpack_eight(words, code_scales[c]);
+    }
+  }
+}
+
+#else  // no runs
+
+void fetch_codes(uint first_output, uint k) {}
+void stage_codes(uint start) {}
+
+#endif
+
 void multiply(uint token, uint first_output) {
-  const uint slot = gl_SubgroupID * kSlot;
+  const uint kStride = kSubgroups * kStep;
+  const uint slot = gl_SubgroupID * kSlot, weight_slot = slot + kTileTokens * kPitch;
   const uint copy_row = gl_SubgroupInvocationID / kWidth, copy_column = gl_SubgroupInvocationID % kWidth;
-  [[dont_unroll]] for (uint k = gl_SubgroupID * kStep; k < kInputs; k += kSubgroups * kStep) {
-    Source cursor = cursor_at(first_output, k);
+  if (kHasRuns && gl_SubgroupID * kStep < kInputs) fetch_codes(first_output, gl_SubgroupID * kStep);
+  [[dont_unroll]] for (uint k = gl_SubgroupID * kStep; k < kInputs; k += kStride) {
     Fragment fragments[kDepth][kRowTiles];
-    [[unroll]] for (uint i = 0; i < kDepth; ++i) {
-      [[unroll]] for (uint r = 0; r < kRowTiles; ++r) fragments[i][r] = fetch(cursor, r, i);
+    if (kHasRuns) {
+      stage_codes(weight_slot);
+      if (k + kStride < kInputs) fetch_codes(first_output, k + kStride);
+    } else {
+      Elements cursor = cursor_at(first_output, k);
+      [[unroll]] for (uint i = 0; i < kDepth; ++i) {
+        [[unroll]] for (uint r = 0; r < kRowTiles; ++r) fragments[i][r] = fetch(cursor, r, i);
+      }
     }
     [[unroll]] for (uint c = 0; c < kCopies; ++c) {
       const uint row = copy_row + c * kCopyRows;  // rows past the last token repeat it
-      slots[slot + row * kInputPitch + copy_column] = x.at[min(token + row, tokens - 1) * kRowVectors + k / 8 + copy_column];
+      slots[slot + row * kPitch + copy_column] =
+          elements_at(x, 0).at[min(token + row, tokens - 1) * kRowVectors + k / 8 + copy_column];
     }
     subgroupBarrier();
     [[unroll]] for (uint i = 0; i < kDepth; ++i) {
+      const uint column = i * kMatrixDepth / 8;
+      [[unroll]] for (uint r = 0; kHasRuns && r < kRowTiles; ++r) {
+        WeightMatrix staged;
+        coopMatLoad(staged, slots, weight_slot + r * kMatrixRows * kPitch + column, kPitch, kRowMajor);
+        fragments[i][r].matrix = staged;
+      }
       [[unroll]] for (uint t = 0; t < kTokenTiles; ++t) {
         InputMatrix inputs;
-        coopMatLoad(inputs, slots, slot + t * kMatrixTokens * kInputPitch + i * kMatrixDepth / 8, kInputPitch, kColumnMajor);
+        coopMatLoad(inputs, slots, slot + t * kMatrixTokens * kPitch + column, kPitch, kColumnMajor);
         [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
           sums[r][t] = coopMatMulAdd(operand(fragments[i][r]), inputs, sums[r][t]);
         }
@@ -51,7 +107,7 @@ void add_and_store(uint token, uint first_output) {
     if (t > 0) barrier();
     [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
       const uint row = r % kParts * kTileOutputs + r / kParts * kMatrixRows;
-      coopMatStore(sums[r][t], slots, gl_SubgroupID * kSlot + row / 4, kSumPitch, kColumnMajor);
+      coopMatStore(sums[r][t], slots, gl_SubgroupID * kSlot + row / kVectorWords, kSumPitch, kColumnMajor);
     }
     barrier();
     for (uint i = gl_LocalInvocationIndex; i < kMatrixTokens * kPairs; i += kThreads) {
@@ -60,8 +116,8 @@ void add_and_store(uint token, uint first_output) {
       vec2 totals[2] = {vec2(0), vec2(0)};
       [[unroll]] for (uint s = 0; s < kSubgroups; ++s) {
         [[unroll]] for (uint part = 0; part < kParts; ++part) {
-          const uint at = s * kSlot + own_token * kSumPitch + (part * kTileOutputs + own_output) / 4;
-          totals[part] += uintBitsToFloat(uvec2(slots[at][own_output % 4], slots[at][own_output % 4 + 1]));
+          const uint at = s * kSlot + own_token * kSumPitch + (part * kTileOutputs + own_output) / kVectorWords;
+          totals[part] += vec2(sum_in(slots[at][own_output % kVectorWords]), sum_in(slots[at][own_output % kVectorWords + 1]));
         }
       }
       finish_pair(token + t * kMatrixTokens + own_token, first_output + own_output, totals);

@@ -12,21 +12,22 @@
 const uint kRowTiles = kTileRows / kSubgroups / kMatrixRows;
 const uint kTokenTiles = kTileTokens / kMatrixTokens;
 const uint kDepth = kStep / kMatrixDepth;
-// In 16-byte vectors; one more for each row spreads the rows over the banks.
-const uint kWidth = kStep / 8, kPitch = kWidth + 1, kStage = kTileTokens * kPitch;
-const uint kOutWidth = kTileOutputs / kSubgroups / 4, kOutPitch = kOutWidth + 1, kOutSlot = kMatrixTokens * kOutPitch;
+// In vectors. Sums in int8 leave before the gate is applied, and so are twice as many.
+const uint kWidth = kStep / 8, kPitch = kWidth + kPadding, kStage = kTileTokens * kPitch;
+const uint kOutWidth = (kWeights == kInt8 ? kTileRows : kTileOutputs) / kSubgroups / kVectorWords;
+const uint kOutPitch = kOutWidth + kPadding, kOutSlot = kMatrixTokens * kOutPitch;
 const uint kCopies = kTileTokens * kWidth / kThreads, kCopyRows = kThreads / kWidth;
 
-shared uvec4 staged[2 * kStage > kSubgroups * kOutSlot ? 2 * kStage : kSubgroups * kOutSlot];
+shared Vector staged[2 * kStage > kSubgroups * kOutSlot ? 2 * kStage : kSubgroups * kOutSlot];
 
 SumMatrix sums[kRowTiles][kTokenTiles];
 // Two sets take turns: with one, the compiler copies registers in mid-step and so waits for the loads.
 Fragment fragments[2][kDepth][kRowTiles];
-uvec4 copies[kCopies];
+Vector copies[kCopies];
 
 void fetch_inputs(uint token, uint k) {
   const uint row = token + gl_LocalInvocationIndex / kWidth;
-  Source cursor = advance(x, row * kRowVectors + gl_LocalInvocationIndex % kWidth + k / 8);
+  Elements cursor = elements_at(x, row * kRowVectors + gl_LocalInvocationIndex % kWidth + k / 8);
   [[unroll]] for (uint c = 0; c < kCopies; ++c) copies[c] = cursor.at[c * kCopyRows * kRowVectors];
 }
 
@@ -41,13 +42,15 @@ void fetch_weights(uint set, uint first_output, uint k) {
   }
 }
 
-// The sums start from the bias: a stride of zero gives every token the same column.
+// Sums in f32 start from the bias: a stride of zero gives every token the same column.
 void start_sums(uint first_output, uint split) {
   [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
     SumMatrix start = SumMatrix(0);
+#ifndef INT8
     if (has_bias() && split == 0) {
       coopMatLoad(start, bias.at, r % kParts * outputs + first_output + r / kParts * kMatrixRows, 0, kColumnMajor);
     }
+#endif
     [[unroll]] for (uint t = 0; t < kTokenTiles; ++t) sums[r][t] = start;
   }
 }
@@ -80,15 +83,38 @@ void multiply(uint token, uint first_output, uint split) {
   barrier();
 }
 
+#ifdef INT8
+
+// The sums pass through shared memory, where each one's row and token, and so its scales, are known.
+void store(uint token, uint first_output, uint split) {
+  const uint slot = gl_SubgroupID * kOutSlot;
+  const uint kOwnOutputs = kTileOutputs / kSubgroups, kPairs = kOwnOutputs / 2;
+  [[unroll]] for (uint t = 0; t < kTokenTiles; ++t) {
+    [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
+      const uint row = r % kParts * kOwnOutputs + r / kParts * kMatrixRows;
+      coopMatStore(sums[r][t], staged, slot + row / 2, kOutPitch, kColumnMajor);
+    }
+    subgroupBarrier();
+    for (uint i = gl_SubgroupInvocationID; i < kMatrixTokens * kPairs; i += kLanes) {
+      const uint at = slot + i / kPairs * kOutPitch + i % kPairs;
+      const vec2 pair[2] = {vec2(ivec2(staged[at])), vec2(ivec2(staged[at + (kParts - 1) * kPairs]))};
+      finish_pair(token + t * kMatrixTokens + i / kPairs, first_output + i % kPairs * 2, pair);
+    }
+    subgroupBarrier();
+  }
+}
+
+#else
+
 // The sums are [row][token]. They turn around in shared memory, so that they leave 16 bytes at a time.
-void store(uint offset) {
+void store_outputs(uint offset) {
   const uint slot = gl_SubgroupID * kOutSlot;
   const uint kVectors = kOutWidth / 2;  // that a token's outputs take once narrowed
   [[unroll]] for (uint t = 0; t < kTokenTiles; ++t) {
     [[unroll]] for (uint r = 0; r < kRowTiles; r += kParts) {
       SumMatrix tile = sums[r][t];
       [[unroll]] for (int e = 0; e < tile.length(); ++e) {
-        tile[e] = activate(tile[e]) * (kParts == 2 ? sums[r + kParts - 1][t][e] : 1);
+        tile[e] = activate(tile[e]) * (kParts == 2 ? gated_value(sums[r + kParts - 1][t][e]) : 1);
       }
       coopMatStore(tile, staged, slot + r / kParts * kMatrixRows / 4, kOutPitch, kColumnMajor);
     }
@@ -110,6 +136,17 @@ void store_partial_sums(uint offset) {
   }
 }
 
+void store(uint token, uint first_output, uint split) {
+  const uint offset = (split * tokens + token) * stride + first_output;
+  if (kSplits == 1) {
+    store_outputs(offset);
+  } else {
+    store_partial_sums(offset);
+  }
+}
+
+#endif
+
 void main() {
   const uint tiles = tokens / kTileTokens * (outputs / kTileOutputs);
   const uint split = kSplits == 1 ? 0 : group_index() / tiles;
@@ -117,10 +154,5 @@ void main() {
   const uint first_output = origin.y + gl_SubgroupID * (kTileOutputs / kSubgroups);
   start_sums(first_output, split);
   multiply(origin.x, first_output, split);
-  const uint offset = (split * tokens + origin.x) * stride + first_output;
-  if (kSplits == 1) {
-    store(offset);
-  } else {
-    store_partial_sums(offset);
-  }
+  store(origin.x, first_output, split);
 }

@@ -35,26 +35,36 @@ float normal_cdf(float z) {
   return z < 0 ? tail : 1 - tail;
 }
 
+const uint kClampedSwiglu = 8;  // as Activation, and so are those below
+const float kSwigluLimit = 7;
+
 float activate(float z) {
-  const uint kRelu = 0, kRelu2 = 1, kGelu = 2, kGeluTanh = 3, kQuickGelu = 4, kSilu = 5, kSigmoid = 6;  // as Activation
+  const uint kRelu = 0, kRelu2 = 1, kGelu = 2, kGeluTanh = 3, kQuickGelu = 4, kSilu = 5, kSigmoid = 6;
   if (kActivation == kRelu) return z < 0 ? 0 : z;
   if (kActivation == kRelu2) return z < 0 ? 0 : z * z;
   if (kActivation == kGelu) return z * normal_cdf(z);
   if (kActivation == kGeluTanh) return z * sigmoid(1.59576912 * z * (1 + 0.044715 * z * z));  // (1 + tanh t)/2 = σ(2t)
-  if (kActivation == kQuickGelu) return z * sigmoid(1.702 * z);
+  if (kActivation == kClampedSwiglu) z = z > kSwigluLimit ? kSwigluLimit : z;
+  if (kActivation == kQuickGelu || kActivation == kClampedSwiglu) return z * sigmoid(1.702 * z);
   if (kActivation == kSilu) return z * sigmoid(z);
   if (kActivation == kSigmoid) return sigmoid(z);
   return z;
 }
 
-// Bias, activation and gate for outputs `first` and `first` + 1 of a token. sums[0] is the gate if there is one.
+// What the activated gate multiplies.
+float gated_value(float up) {
+  return kActivation != kClampedSwiglu ? up : (abs(up) > kSwigluLimit ? sign(up) * kSwigluLimit : up) + 1;
+}
+
+// Scales, bias, activation and gate for outputs `first` and `first` + 1 of a token. sums[0] is the gate if there is one.
 void finish_pair(uint token, uint first, vec2 sums[2]) {
-  if (has_bias()) {
-    [[unroll]] for (uint part = 0; part < kParts; ++part) {
-      sums[part] += vec2(bias.at[part * outputs + first], bias.at[part * outputs + first + 1]);
-    }
+  [[unroll]] for (uint part = 0; part < kParts; ++part) {
+    const uint row = part * outputs + first;
+    if (kWeights == kInt8) sums[part] *= uintBitsToFloat(uvec2(scales.at[row], scales.at[row + 1])) * token_scales.at[token];
+    if (has_bias()) sums[part] += vec2(bias.at[row], bias.at[row + 1]);
   }
-  const vec2 values = vec2(activate(sums[0].x), activate(sums[0].y)) * (kParts == 2 ? sums[1] : vec2(1));
+  vec2 values = vec2(activate(sums[0].x), activate(sums[0].y));
+  if (kParts == 2) values *= vec2(gated_value(sums[1].x), gated_value(sums[1].y));
   const uint at = token * stride + first;
   if (kFormat == kF32) {
     Floats(y).at[at] = values.x;
@@ -63,6 +73,3 @@ void finish_pair(uint token, uint first, vec2 sums[2]) {
     Words(y).at[at / 2] = narrow(values);
   }
 }
-
-// Four multiply-adds, where dot() and an addition would be five instructions.
-float add_products(vec4 a, vec4 b, float sum) { return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum)))); }

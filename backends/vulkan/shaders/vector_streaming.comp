@@ -5,21 +5,25 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #include "common.glsl"
 #include "values.glsl"
+#include "vectors.glsl"
 
 shared float partial[kSubgroups][kTileTokens][kTileRows];
 
 float sums[kTileTokens][kTileRows];
 
-void multiply(uint token, Source rows) {
-  [[dont_unroll]] for (uint vector = gl_LocalInvocationIndex; vector < kRowVectors; vector += kThreads) {
-    Source cursor = advance(rows, vector);
-    uvec4 loaded[kTileRows];
-    [[unroll]] for (uint r = 0; r < kTileRows; ++r) loaded[r] = cursor.at[r * kRowVectors];
-    [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
-      const uvec4 inputs = x.at[min(token + t, tokens - 1) * kRowVectors + vector];  // past the last token, repeat it
-      [[unroll]] for (uint quad = 0; quad < kQuads; ++quad) {
+void multiply(uint token, uint first_row) {
+  [[dont_unroll]] for (uint vector = gl_LocalInvocationIndex; vector < kWeightVectors; vector += kThreads) {
+    const uint start = first_row * kWeightVectors + vector;
+    Source cursor = advance(weights, start);
+    Loaded loaded[kTileRows];
+    [[unroll]] for (uint r = 0; r < kTileRows; ++r) loaded[r] = load_weights(cursor, start, r * kWeightVectors);
+    [[unroll]] for (uint unit = 0; unit < kWeightUnits; ++unit) {
+      [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
+        const uint own = min(token + t, tokens - 1);  // past the last token, repeat it
+        Source inputs = advance(x, own * kInputVectors + vector * (kWeightUnits / kInputUnits));
+        const uvec4 right = input_unit(inputs.at[unit / kInputUnits], unit % kInputUnits);
         [[unroll]] for (uint r = 0; r < kTileRows; ++r) {
-          sums[t][r] = add_products(widen(loaded[r], quad), widen(inputs, quad), sums[t][r]);
+          sums[t][r] = add_products(weight_unit(loaded[r], unit), right, sums[t][r]);
         }
       }
     }
@@ -33,7 +37,7 @@ void main() {
   [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
     [[unroll]] for (uint r = 0; r < kTileRows; ++r) sums[t][r] = 0;
   }
-  multiply(token, advance(weights, first_output * kParts * kRowVectors));
+  multiply(token, first_output * kParts);
 
   [[unroll]] for (uint t = 0; t < kTileTokens; ++t) {
     [[unroll]] for (uint r = 0; r < kTileRows; ++r) {

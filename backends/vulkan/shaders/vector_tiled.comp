@@ -1,59 +1,65 @@
-// A projection for many tokens without cooperative matrices, bound by the f32 units. Both operands pass through shared
-// memory as f32, kStep inputs at a time, while the next step's loads are in flight. The threads stand in a grid
+// A projection for many tokens without cooperative matrices, bound by arithmetic. Both operands pass through shared
+// memory as units, kStep inputs at a time, while the next step's loads are in flight. The threads stand in a grid
 // kAcross wide, and each sums a block of adjacent weight rows by tokens in registers. Weights are row-major, with gate
 // and up rows alternating.
 #version 460
 #include "common.glsl"
 #include "values.glsl"
+#include "vectors.glsl"
 
 const uint kAcross = 16, kDown = (kThreads + kAcross - 1) / kAcross;
 const uint kOwnRows = kTileRows / kAcross, kOwnTokens = kTileTokens / kDown;
-const uint kWidth = kStep / (4 * kQuads);  // stored vectors in a row's step
-const uint kPitch = kStep / 4 + 1;         // odd, so that adjacent rows fall in different banks
-const uint kWeightCopies = (kTileRows * kWidth + kThreads - 1) / kThreads;
-const uint kInputCopies = (kTileTokens * kWidth + kThreads - 1) / kThreads;
+const uint kUnits = kStep / kUnitValues;
+const uint kWeightWidth = kUnits / kWeightUnits, kInputWidth = kUnits / kInputUnits;  // stored vectors in a row's step
+const uint kPitch = kUnits + 1;  // odd, so that adjacent rows fall in different banks
+const uint kWeightCopies = (kTileRows * kWeightWidth + kThreads - 1) / kThreads;
+const uint kInputCopies = (kTileTokens * kInputWidth + kThreads - 1) / kThreads;
 
 // Thread i's r-th row is at r·kAcross + i, so that the threads of a subgroup read adjacent rows.
-shared vec4 staged_weights[kTileRows * kPitch];
-shared vec4 staged_inputs[kTileTokens * kPitch];
+shared uvec4 staged_weights[kTileRows * kPitch];
+shared uvec4 staged_inputs[kTileTokens * kPitch];
 
-uvec4 weight_copies[kWeightCopies];
+Loaded weight_copies[kWeightCopies];
 uvec4 input_copies[kInputCopies];
 float sums[kOwnTokens][kOwnRows];
 
-void fetch(uvec2 origin, uint first_vector) {
-  const uint column = first_vector + gl_LocalInvocationIndex % kWidth;
+void fetch(uvec2 origin, uint step) {
   [[unroll]] for (uint c = 0; c < kWeightCopies; ++c) {
-    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWidth;
+    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWeightWidth;
     const uint row = origin.y * kParts + place % kAcross * kOwnRows + place / kAcross;
-    if (place < kTileRows) weight_copies[c] = weights.at[row * kRowVectors + column];
+    const uint column = step * kWeightWidth + gl_LocalInvocationIndex % kWeightWidth;
+    if (place < kTileRows) weight_copies[c] = load_weights(weights, 0, row * kWeightVectors + column);
   }
   [[unroll]] for (uint c = 0; c < kInputCopies; ++c) {
-    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWidth;
-    if (place < kTileTokens) input_copies[c] = x.at[min(origin.x + place, tokens - 1) * kRowVectors + column];
+    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kInputWidth;
+    const uint column = step * kInputWidth + gl_LocalInvocationIndex % kInputWidth;
+    if (place < kTileTokens) input_copies[c] = x.at[min(origin.x + place, tokens - 1) * kInputVectors + column];
   }
 }
 
 void stage() {
-  [[unroll]] for (uint quad = 0; quad < kQuads; ++quad) {
-    const uint column = gl_LocalInvocationIndex % kWidth * kQuads + quad;
-    [[unroll]] for (uint c = 0; c < kWeightCopies; ++c) {
-      const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWidth;
-      if (place < kTileRows) staged_weights[place * kPitch + column] = widen(weight_copies[c], quad);
+  [[unroll]] for (uint c = 0; c < kWeightCopies; ++c) {
+    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWeightWidth;
+    const uint at = place * kPitch + gl_LocalInvocationIndex % kWeightWidth * kWeightUnits;
+    [[unroll]] for (uint unit = 0; unit < kWeightUnits; ++unit) {
+      if (place < kTileRows) staged_weights[at + unit] = weight_unit(weight_copies[c], unit);
     }
-    [[unroll]] for (uint c = 0; c < kInputCopies; ++c) {
-      const uint place = (gl_LocalInvocationIndex + c * kThreads) / kWidth;
-      if (place < kTileTokens) staged_inputs[place * kPitch + column] = widen(input_copies[c], quad);
+  }
+  [[unroll]] for (uint c = 0; c < kInputCopies; ++c) {
+    const uint place = (gl_LocalInvocationIndex + c * kThreads) / kInputWidth;
+    const uint at = place * kPitch + gl_LocalInvocationIndex % kInputWidth * kInputUnits;
+    [[unroll]] for (uint unit = 0; unit < kInputUnits; ++unit) {
+      if (place < kTileTokens) staged_inputs[at + unit] = input_unit(input_copies[c], unit);
     }
   }
 }
 
 void multiply(uint across, uint down) {
-  [[unroll]] for (uint column = 0; column < kStep / 4; ++column) {
-    vec4 rows[kOwnRows];
+  [[unroll]] for (uint column = 0; column < kUnits; ++column) {
+    uvec4 rows[kOwnRows];
     [[unroll]] for (uint r = 0; r < kOwnRows; ++r) rows[r] = staged_weights[(r * kAcross + across) * kPitch + column];
     [[unroll]] for (uint t = 0; t < kOwnTokens; ++t) {
-      const vec4 inputs = staged_inputs[(t * kDown + down) * kPitch + column];
+      const uvec4 inputs = staged_inputs[(t * kDown + down) * kPitch + column];
       [[unroll]] for (uint r = 0; r < kOwnRows; ++r) sums[t][r] = add_products(rows[r], inputs, sums[t][r]);
     }
   }
@@ -66,10 +72,10 @@ void main() {
     [[unroll]] for (uint r = 0; r < kOwnRows; ++r) sums[t][r] = 0;
   }
   fetch(origin, 0);
-  [[dont_unroll]] for (uint next = kWidth; next <= kRowVectors; next += kWidth) {
+  [[dont_unroll]] for (uint next = 1; next <= kInputs / kStep; ++next) {
     stage();
     barrier();
-    if (next < kRowVectors) fetch(origin, next);
+    if (next < kInputs / kStep) fetch(origin, next);
     multiply(across, down);
     barrier();
   }

@@ -14,7 +14,12 @@ namespace ffnbench::vulkan {
 namespace {
 
 Capabilities device_with(std::uint32_t lanes, std::uint32_t shared_bytes, const std::vector<MatrixShape>& shapes) {
-  return {.lanes = lanes, .max_shared_bytes = shared_bytes, .f16 = choose_matrices(shapes)};
+  std::vector<MatrixShape> deeper = shapes;  // as each lists them for int8
+  for (MatrixShape& shape : deeper) shape.depth *= 2;
+  return {.lanes = lanes,
+          .max_shared_bytes = shared_bytes,
+          .f16 = choose_matrices(shapes),
+          .int8 = choose_matrices(deeper)};
 }
 
 const Capabilities kNvidia = device_with(32, 49152, {{16, 16, 16}, {16, 8, 16}, {16, 8, 8}});
@@ -58,7 +63,9 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
     const bool has_matrices = *rc::gen::arbitrary<bool>();
     const Capabilities device = has_matrices ? *rc::gen::elementOf(kWithMatrices) : kLeast;
     const auto [up, down] =
-        block_shape({size(), size(), size(), *rc::gen::elementOf(kBlockTypes), true, Precision::f16}, device);
+        block_shape({size(), size(), size(), *rc::gen::elementOf(kBlockTypes), true,
+                     *rc::gen::element(Precision::f16, Precision::int8, Precision::q8_0, Precision::q4_0)},
+                    device);
     for (const ProjectionShape& shape : {up, down}) {
       const std::vector<Program> programs = candidates_for(shape, device);
       RC_ASSERT(!programs.empty() && programs.size() <= 24U && !uses_matrices(programs.back()));
@@ -66,6 +73,7 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
       for (const auto& [shader, constants] : programs) {
         RC_ASSERT(constants.threads <= device.max_threads && constants.threads % device.lanes == 0U);
         RC_ASSERT(shape.outputs * shape.parts() % constants.tile_rows == 0);
+        if (uses_matrices({shader, constants})) RC_ASSERT(constants.step % constants.matrix.depth == 0U);
         if (shader == Shader::matrix_tiled) RC_ASSERT(shape.token_multiple % constants.tile_tokens == 0);
       }
     }

@@ -36,7 +36,10 @@ TEST(Limits, WorkPastTheWorkgroupCountIsDispatchedInParts) {
 
 // Each has several panels of up weights, the last of them short, and copies in separate buffers.
 TEST(Limits, WeightsPastOneAllocationAreCutIntoPanels) {
-  expect_right({{100, 600, 2, {}, true, Precision::f32}, {200, 600, 20, {}, true, Precision::f16}},
+  expect_right({{100, 600, 2, {}, true, Precision::f32},
+                {200, 600, 20, {}, true, Precision::f16},
+                {200, 600, 20, {}, true, Precision::int8},
+                {200, 600, 20, {}, true, Precision::q4_0}},
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{400} << 10; });
 }
 
@@ -46,7 +49,9 @@ TEST(Limits, SplitSumsLandInTheRightPanel) {
 }
 
 TEST(Limits, TokensPastOneAllocationRunInSlices) {
-  expect_right({{10, 20, 700, {}, true, Precision::f32, {}, Kernel::unfused}, {10, 20, 700, {}, true, Precision::f16}},
+  expect_right({{10, 20, 700, {}, true, Precision::f32, {}, Kernel::unfused},
+                {10, 20, 700, {}, true, Precision::f16},
+                {10, 20, 700, {}, true, Precision::int8}},
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{80} << 10; });
 }
 
@@ -71,7 +76,11 @@ TEST(Limits, APassThatMayTakeLongGoesInPieces) {
 
 // Takes lavapipe several minutes to compile, so run it by hand after changing a matrix shader without a GPU.
 TEST(Tilings, DISABLED_ForHardware) {
-  expect_right({{512, 512, 3, {}, true, Precision::f16}, {250, 500, 70, {}, true, Precision::f16}},
+  expect_right({{512, 512, 3, {}, true, Precision::f16},
+                {250, 500, 70, {}, true, Precision::f16},
+                {512, 512, 3, {}, true, Precision::q4_0},
+                {512, 512, 3, {}, true, Precision::q8_0},
+                {250, 500, 70, {}, true, Precision::int8}},
                [](Capabilities& device) { device.software = false; });
 }
 
