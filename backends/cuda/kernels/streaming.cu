@@ -158,7 +158,7 @@ auto kernel_for(std::int64_t tokens, StreamingKernel kernel) {
     if (tokens <= 8) return kernel.deep ? project<kPrecision, 8, 1, 16> : project<kPrecision, 8, 1, 8>;
     return tokens <= 16 ? project<kPrecision, 16, 1, 8> : project<kPrecision, 32, 1, 6>;
   } else {
-    constexpr int kDepth = has_run_scales(kFormat) ? 4 : 8;
+    constexpr int kDepth = has_run_scales(kFormat) ? 4 : kFormat == WeightFormat::fp8 ? 6 : 8;  // Hopper widens fp8
     if (kernel.tiles == 1)
       return kernel.deep ? project<kPrecision, 8, 1, 2 * kDepth> : project<kPrecision, 8, 1, kDepth>;
     if (kernel.tiles == 4) return project<kPrecision, 32, 4, kDepth / 2>;
