@@ -54,6 +54,48 @@ CLI::App* add_sweep_command(CLI::App& app, const char* name, const char* summary
   return command;
 }
 
+CLI::App* add_reading_command(CLI::App& app, const char* name, const char* summary, Invocation& invocation) {
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->add_option("RESULTS", invocation.results, "Result files, or folders of them")->required()->type_name("");
+  for (const Key& key : kKeys) {
+    if (key.scope == Scope::run) continue;
+    CLI::Option* filter = add_flag(*command, key, invocation.flags)->group("Filters");
+    if (key.scope == Scope::axis) filter->description("Only these");
+  }
+  command->allow_extras();
+  return command;
+}
+
+void add_compare(CLI::App& app, Invocation& invocation) {
+  static constexpr auto kOwnKeys = std::to_array<Key>({
+      {"threshold", Scope::run, "PERCENT", "How much slower or larger a case may get (default 5%)"},
+      {"format", Scope::run, "FORMAT", "text (default), markdown, json"},
+      {"time-limit", Scope::run, "SECONDS",
+       "With --paired: when to stop adding rounds to undecided cases (default 300)"},
+  });
+  CLI::App* command = app.add_subcommand("compare", "Gate NEW against BASE: fail if a case got slower, larger or lost");
+  command
+      ->add_option("BASE_AND_NEW", invocation.results,
+                   "Two result files or folders. With --paired: two ffnbench programs, and then a scenario")
+      ->type_name("");
+  command->add_flag("--paired", invocation.paired, "Measure two builds in alternation, as suits a noisy machine");
+  for (const Key& key : kOwnKeys) add_flag(*command, key, invocation.flags)->group("OPTIONS");
+  for (const Key& key : kKeys) {
+    CLI::Option* option = add_flag(*command, key, invocation.flags);
+    option->group(key.scope == Scope::run ? "Run, with --paired" : "Filters; with --paired, axes");
+    if (key.name == "output")
+      option->type_name("DIR")->description("Save base.json and new.json here, with their CSVs");
+    if (key.name == "rounds") option->description("Rounds that every case gets (default and at least 3)");
+    if (key.name == "dump") option->group("");
+  }
+  command->allow_extras();
+  command->footer(
+      "Exit codes: 0 no regression, 1 a regression or a failed case, 2 cannot be compared, 3 too noisy to tell.\n\n"
+      "Examples:\n"
+      "  ffnbench compare before.json after.json --threshold 3%\n"
+      "  ffnbench compare --paired base/build/bin/ffnbench build/bin/ffnbench ci --format markdown");
+}
+
 void add_commands(CLI::App& app, Invocation& invocation) {
   add_sweep_command(app, "run", "Measure, print a table, and save JSON and CSV", invocation)
       ->footer(fmt::format("{}Examples:\n"
@@ -72,15 +114,18 @@ void add_commands(CLI::App& app, Invocation& invocation) {
 
   app.add_subcommand("models", "List the built-in model names, with their blocks")->allow_extras();
 
-  CLI::App* show = app.add_subcommand("show", "Print results; several devices or runs stand side by side");
-  show->add_option("RESULTS", invocation.results, "Result files, or folders of them")->required()->type_name("");
-  for (const Key& key : kKeys) {
-    if (key.scope == Scope::run) continue;
-    CLI::Option* filter = add_flag(*show, key, invocation.flags)->group("Filters");
-    if (key.scope == Scope::axis) filter->description("Show only these");
-  }
-  show->allow_extras();
-  show->footer(fmt::format("{}Example:\n  ffnbench show laptop.json server.json --precision bf16", kListHelp));
+  add_reading_command(app, "show", "Print results; several devices or runs stand side by side", invocation)
+      ->footer(fmt::format("{}Example:\n  ffnbench show laptop.json server.json --precision bf16", kListHelp));
+
+  add_compare(app, invocation);
+
+  static constexpr Key kExportFormat{"format", Scope::run, "FORMAT", "csv, markdown, gbench, github-action-benchmark"};
+  CLI::App* exporter =
+      add_reading_command(app, "export", "Print results for a spreadsheet or another tool", invocation);
+  add_flag(*exporter, kExportFormat, invocation.flags)->group("OPTIONS");
+  exporter->footer(fmt::format("{}Example:\n  ffnbench export results --format csv > all.csv", kListHelp));
+
+  app.add_subcommand("worker")->group("")->add_option("BACKEND", invocation.backend);
 }
 
 // The parser would only list what it did not expect; this says what was probably meant.
@@ -102,7 +147,9 @@ void refuse_extras(const CLI::App& command) {
   if (command.get_parent() != nullptr) {
     throw InputError(fmt::format("unexpected \"{}\"; the values of a list are joined by commas, as in 1,8", word));
   }
-  for (const CLI::App* each : command.get_subcommands({})) known.push_back(each->get_name());
+  for (const CLI::App* each : command.get_subcommands({})) {
+    if (!each->get_group().empty()) known.push_back(each->get_name());
+  }
   throw InputError(fmt::format("unknown command \"{}\"; {}", word, suggest(word, {known.begin(), known.end()})));
 }
 
@@ -132,7 +179,8 @@ int dispatch(int argc, char** argv) {
   const CLI::App& command = *app.get_subcommands().front();
   refuse_extras(command);
   const std::map<std::string, int (*)(const Invocation&)> commands = {
-      {"run", run}, {"plan", plan}, {"devices", devices}, {"models", models}, {"show", show}};
+      {"run", run},   {"plan", plan},       {"devices", devices},       {"models", models},
+      {"show", show}, {"compare", compare}, {"export", export_results}, {"worker", worker}};
   const int code = commands.at(command.get_name())(invocation);
   if (!std::cout.flush() && errno != EPIPE) throw std::runtime_error("cannot write to standard output");
   return code;

@@ -11,7 +11,6 @@
 
 #include "cli/text_table.h"
 #include "ffn/cost.h"
-#include "support/enum_name.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
@@ -25,8 +24,6 @@ bool can_redraw() {
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-std::string marked(const std::string& device, bool software) { return software ? device + " (software)" : device; }
-
 // Roughly the seconds that a case takes on a small CPU. Only the proportions matter: they keep a sweep that ends
 // in its largest shapes from promising too much.
 double effort(const Case& spec) {
@@ -35,10 +32,10 @@ double effort(const Case& spec) {
 
 }  // namespace
 
-Progress::Progress(const std::vector<DeviceSchedule>& schedule) {
+Progress::Progress(const std::vector<DeviceSchedule>& schedule, int rounds) : rounds_(rounds) {
   for (const DeviceSchedule& entry : schedule) {
-    total_ += entry.jobs.size();
-    for (const Job& job : entry.jobs) total_effort_ += effort(job.spec);
+    total_ += entry.jobs.size() * rounds;
+    for (const Job& job : entry.jobs) total_effort_ += effort(job.spec) * rounds;
   }
   if (!can_redraw()) return;
   namespace option = indicators::option;
@@ -68,13 +65,13 @@ void Progress::case_started(const DeviceInfo& device, const Case& spec) {
   bar_->set_progress(done_);
 }
 
-void Progress::case_finished(const Record& record) {
-  ++done_;
+void Progress::case_finished(const Record& record, int round) {
+  const int rounds_skipped = record.status == Status::ok ? 0 : rounds_ - 1 - round;
+  done_ += 1 + rounds_skipped;
   done_effort_ += effort(record.spec);
+  total_effort_ -= effort(record.spec) * rounds_skipped;
   if (bar_ && !is_failure(record.status)) return;
-  const std::string outcome =
-      record.latency_us ? format_latency(*record.latency_us)
-                        : fmt::format("{}: {}", name_of(record.status), printable(record.message.value_or("")));
+  const std::string outcome = record.latency_us ? format_latency(*record.latency_us) : printable(outcome_of(record));
   std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_, total_,
                            marked(record.device, record.software), record.id, outcome, bar_ ? "" : time_left());
 }

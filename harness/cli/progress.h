@@ -13,20 +13,21 @@ class ProgressBar;
 
 namespace ffnbench::cli {
 
-// On stderr: a bar if that is a terminal, and else a plain line for each case.
+// On stderr: a bar if that is a terminal, and else a plain line for each case and round.
 class Progress : public RunObserver {
  public:
-  explicit Progress(const std::vector<DeviceSchedule>& schedule);
+  Progress(const std::vector<DeviceSchedule>& schedule, int rounds);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() override;
 
   void case_started(const DeviceInfo& device, const Case& spec) override;
-  void case_finished(const Record& record) override;
+  void case_finished(const Record& record, int round) override;
 
  private:
   std::string time_left() const;
 
+  int rounds_;
   std::size_t total_ = 0;
   std::size_t done_ = 0;
   double total_effort_ = 0;

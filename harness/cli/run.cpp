@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <iostream>
-#include <system_error>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/results_table.h"
+#include "cli/saving.h"
 #include "results/json.h"
 #include "results/messages.h"
 #include "runner/interruption.h"
@@ -27,8 +27,7 @@ std::vector<DeviceSchedule> schedule_here(const Plan& plan) {
   return schedule;
 }
 
-void check_options(const RunOptions& options, const std::vector<DeviceSchedule>& schedule) {
-  if (options.label && !is_utf8(*options.label)) throw InputError("--label: not UTF-8 text; retype it in UTF-8");
+void check_dump(const RunOptions& options, const std::vector<DeviceSchedule>& schedule) {
   if (!options.dump) return;
   if (schedule.size() > 1 || schedule.front().jobs.size() > 1) {
     throw InputError(
@@ -37,17 +36,6 @@ void check_options(const RunOptions& options, const std::vector<DeviceSchedule>&
   }
   if (!is_utf8(*options.dump)) throw InputError("--dump: the path is not UTF-8; choose another folder");
   require_writable_folder(*options.dump, "--dump");
-}
-
-// False, after saying why, if the step could not write its files.
-bool writes(const auto& step) {
-  try {
-    step();
-    return true;
-  } catch (const std::system_error& error) {
-    std::cerr << "ffnbench: " << error.what() << '\n';
-    return false;
-  }
 }
 
 // False, after saying why, if a dump was asked for and the folder does not hold this case's.
@@ -73,7 +61,7 @@ int exit_code(const std::vector<Record>& records) {
 int run(const Invocation& invocation) {
   const Plan plan = plan_command(invocation.scenario, invocation.flags);
   const std::vector<DeviceSchedule> schedule = schedule_here(plan);
-  check_options(plan.options, schedule);
+  check_dump(plan.options, schedule);
   const RunInfo info = describe_run(plan.options, invocation.arguments);
   catch_interruptions();
   RunOutput output(plan.options.output, plan.options.overwrite, info);
@@ -82,7 +70,7 @@ int run(const Invocation& invocation) {
 
   const bool journalled = writes([&] {
     try {
-      Progress progress(schedule);
+      Progress progress(schedule, plan.options.rounds);
       run_schedule(schedule, plan.options, info, output, progress);
     } catch (const Interrupted&) {
       std::cerr << "ffnbench: interrupted; keeping the cases that finished\n";
@@ -95,7 +83,7 @@ int run(const Invocation& invocation) {
 
   print_results(std::cout, results);
   std::cout.flush();
-  if (replaced) std::cerr << fmt::format("Saved {} and {}\n", output.path(".json"), output.path(".csv"));
+  if (replaced) report_saved(output);
   if (!saved)
     std::cerr << fmt::format("What was measured is in {}, which `ffnbench show` reads\n", output.path(".jsonl"));
   if (!file.run.complete && interrupting_signal() != 0) return kSignalOffset + interrupting_signal();

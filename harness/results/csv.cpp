@@ -41,8 +41,21 @@ std::string cell(const std::optional<Value>& value) {
   return value ? cell(*value) : "";
 }
 
-void append_row(std::string& csv, const Record& record, bool header) {
-  for_each_field(record, [&](std::string_view name, const auto& value) {
+struct RecordInRun {
+  const Record* record;
+  const RunInfo* run;
+  const DeviceInfo* device;
+};
+
+void for_each_field(const RecordInRun& row, auto&& field) {
+  ffnbench::for_each_field(*row.record, field);
+  field("start_time", row.run->start_time);
+  field("commit", row.run->commit);
+  field("hardware_id", row.device->hardware_id);
+}
+
+void append_row(std::string& csv, const auto& row, bool header) {
+  for_each_field(row, [&](std::string_view name, const auto& value) {
     if (name == "samples_us") return;
     csv += header ? cell(name) : cell(value);
     csv += ',';
@@ -56,6 +69,18 @@ std::string to_csv(std::span<const Record> records) {
   std::string csv;
   append_row(csv, Record(), true);
   for (const Record& record : records) append_row(csv, record, false);
+  return csv;
+}
+
+std::string to_csv(std::span<const DeviceRun> runs) {
+  std::string csv;
+  for (const DeviceRun& run : runs) {
+    for (const Record* record : run.records) {
+      const RecordInRun row{record, &run.run(), run.device};
+      if (csv.empty()) append_row(csv, row, true);
+      append_row(csv, row, false);
+    }
+  }
   return csv;
 }
 

@@ -70,6 +70,9 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("call_latency_p99_us", record.call_latency_p99_us);
   field("samples_us", record.samples_us);
   field("round_latencies_us", record.round_latencies_us);
+  field("round_compute_probe_us", record.round_compute_probe_us);
+  field("round_memory_probe_us", record.round_memory_probe_us);
+  field("busy_rounds", record.busy_rounds);
 
   field("tokens_per_s", record.tokens_per_s);
   field("tflops", record.tflops);
@@ -91,6 +94,8 @@ void for_each_field(Is<RunInfo> auto& run, auto&& field) {
   field("start_time", run.start_time);
   field("seed", run.seed);
   field("time_s", run.time_s);
+  field("rounds", run.rounds);
+  field("pairing", run.pairing);
   field("label", run.label);
   field("host", run.host);
   field("os", run.os);
@@ -134,12 +139,18 @@ void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
   field("run", entry.run);
   field("device", entry.device);
   field("position", entry.position);
+  field("round", entry.round);
   field("result", entry.result);
 }
 
 void for_each_field(Is<Greeting> auto& greeting, auto&& field) {
   field("devices", greeting.devices);
   field("unavailable", greeting.unavailable);
+}
+
+void for_each_field(Is<Pick> auto& pick, auto&& field) {
+  field("index", pick.index);
+  field("option", pick.option);
 }
 
 void for_each_field(Is<Request> auto& request, auto&& field) {
@@ -149,6 +160,8 @@ void for_each_field(Is<Request> auto& request, auto&& field) {
   field("seed", request.options.seed);
   field("dump_folder", request.options.dump_folder);
   field("ceiling", request.ceiling);
+  field("probe", request.probe);
+  field("picks", request.picks);
 }
 
 void for_each_field(Is<MeasuredCeiling> auto& ceiling, auto&& field) {
@@ -159,6 +172,8 @@ void for_each_field(Is<MeasuredCeiling> auto& ceiling, auto&& field) {
 void for_each_field(Is<Reply> auto& reply, auto&& field) {
   field("record", reply.record);
   field("ceiling", reply.ceiling);
+  field("probe_us", reply.probe_us);
+  field("picks", reply.picks);
 }
 
 void for_each_field(Is<Inventory> auto& inventory, auto&& field) {

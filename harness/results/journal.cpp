@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "results/json.h"
+#include "results/rounds.h"
 #include "support/text.h"
 
 namespace ffnbench {
@@ -20,14 +21,18 @@ void Journal::add(const JournalEntry& entry) {
     const auto known = find_device(devices_, entry.device->info.id);
     (known == devices_.end() ? devices_.emplace_back() : *known) = *entry.device;
   }
-  if (entry.position && entry.result) records_[*entry.position] = *entry.result;
+  if (entry.position && entry.result) {
+    std::vector<Record>& rounds = rounds_[*entry.position];
+    const int round = entry.round.value_or(0);
+    (round < std::ssize(rounds) ? rounds[round] : rounds.emplace_back()) = *entry.result;
+  }
 }
 
 ResultFile Journal::results() const {
   ResultFile file{.run = run_, .devices = devices_, .results = {}};
-  file.results.reserve(records_.size());
-  for (const auto& [position, measured] : records_) {
-    Record& record = file.results.emplace_back(measured);
+  file.results.reserve(rounds_.size());
+  for (const auto& [position, rounds] : rounds_) {
+    Record& record = file.results.emplace_back(combine_rounds(rounds));
     const auto device = find_device(devices_, record.device);
     if (device == devices_.end()) continue;
     const auto ceilings = std::ranges::find(device->ceilings, record.spec.threads, &Ceilings::threads);

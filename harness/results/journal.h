@@ -16,7 +16,8 @@ struct JournalEntry {
   std::optional<RunInfo> run{};
   std::optional<MeasuredDevice> device{};  // replaces an earlier entry for the same device
   std::optional<std::int64_t> position{};  // of the result in the plan
-  std::optional<Record> result{};
+  std::optional<int> round{};              // counted from 0
+  std::optional<Record> result{};          // of that round alone
 };
 
 // What the entries so far add up to.
@@ -24,13 +25,13 @@ class Journal {
  public:
   void add(const JournalEntry& entry);
 
-  // Results in plan order, each held against the final ceilings of its device.
+  // Results in plan order, each with its rounds combined, and held against the final ceilings of its device.
   ResultFile results() const;
 
  private:
   RunInfo run_;
   std::vector<MeasuredDevice> devices_;
-  std::map<std::int64_t, Record> records_;
+  std::map<std::int64_t, std::vector<Record>> rounds_;  // by position
 };
 
 // Ignores a last line that was cut short. Throws JsonError.

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "results/fields.h"
+#include "results/report_fields.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -160,6 +161,18 @@ std::string dump(const OrderedJson& json, int indent = -1) {
   return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
+// The lists that grow with the cases.
+template <typename List>
+constexpr bool kIsRows =
+    std::is_same_v<List, std::vector<Record>> || std::is_same_v<List, std::vector<CaseComparison>> ||
+    std::is_same_v<List, std::vector<GbenchRow>> || std::is_same_v<List, std::vector<ActionRow>>;
+
+std::string dump_rows(const auto& rows) {
+  std::string text = "[";
+  for (const auto& row : rows) text += (&row == rows.data() ? "\n" : ",\n") + dump(encode(row));
+  return text + "\n]";
+}
+
 }  // namespace
 
 template <typename Value>
@@ -178,19 +191,22 @@ Value from_json(std::string_view text) {
   }
 }
 
-std::string to_json_document(const ResultFile& file) {
-  std::string text;
-  for_each_field(file, [&]<typename Field>(const char* name, const Field& value) {
-    text += fmt::format("{}\n\"{}\": ", text.empty() ? "{" : ",", name);
-    if constexpr (std::is_same_v<Field, std::vector<Record>>) {
-      text += '[';
-      for (const Record& record : value) text += (&record == value.data() ? "\n" : ",\n") + dump(encode(record));
-      text += "\n]";
-    } else {
-      text += dump(encode(value), 2);
-    }
-  });
-  return text + "\n}\n";
+template <typename Document>
+std::string to_json_document(const Document& document) {
+  if constexpr (kIsRows<Document>) {
+    return dump_rows(document) + '\n';
+  } else {
+    std::string text;
+    for_each_field(document, [&]<typename Field>(const char* name, const Field& value) {
+      text += fmt::format("{}\n\"{}\": ", text.empty() ? "{" : ",", name);
+      if constexpr (kIsRows<Field>) {
+        text += dump_rows(value);
+      } else {
+        text += dump(encode(value), 2);
+      }
+    });
+    return text + "\n}\n";
+  }
 }
 
 void write_plan_json(std::ostream& out, std::span<const Case> cases) {
@@ -212,10 +228,17 @@ template std::string to_json_line(const Inventory&);
 template std::string to_json_line(const JournalEntry&);
 template std::string to_json_line(const Reply&);
 template std::string to_json_line(const Request&);
+template std::string to_json_line(const RunInfo&);
+template std::string to_json_document(const Comparison&);
+template std::string to_json_document(const GbenchFile&);
+template std::string to_json_document(const ResultFile&);
+template std::string to_json_document(const std::vector<ActionRow>&);
 template Greeting from_json(std::string_view);
+template Inventory from_json(std::string_view);
 template JournalEntry from_json(std::string_view);
 template Reply from_json(std::string_view);
 template Request from_json(std::string_view);
 template ResultFile from_json(std::string_view);
+template RunInfo from_json(std::string_view);
 
 }  // namespace ffnbench

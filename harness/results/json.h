@@ -8,7 +8,8 @@
 
 #include "results/result_file.h"
 
-// JSON for the types in fields.h. The JSON library is slow to compile, so it stays behind this header.
+// JSON for the types in fields.h and report_fields.h. The JSON library is slow to compile, so it stays behind this
+// header.
 namespace ffnbench {
 
 class JsonError : public std::runtime_error {
@@ -25,7 +26,8 @@ template <typename Value>
 Value from_json(std::string_view text);
 
 // These two give each result a line of its own, which suits grep and diff.
-std::string to_json_document(const ResultFile& file);
+template <typename Document>
+std::string to_json_document(const Document& document);
 void write_plan_json(std::ostream& out, std::span<const Case> cases);
 
 bool is_utf8(const std::string& text);

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ffn/case.h"
@@ -16,6 +18,12 @@ enum class Status { ok, unsupported, out_of_memory, wrong, crashed, timeout };
 constexpr bool is_failure(Status status) {
   return status == Status::wrong || status == Status::crashed || status == Status::timeout;
 }
+
+// Starts a warning that goes on " (CANDIDATE): FAULT".
+inline constexpr std::string_view kDroppedCandidate = "dropped a wrong candidate";
+
+// Samples or rounds that spread or drift by more than this share are flagged.
+inline constexpr double kUnsteady = 0.10;
 
 // One case on one device. docs/results.md describes each field; what was not measured is empty.
 struct Record {
@@ -44,6 +52,9 @@ struct Record {
   std::optional<double> call_latency_p99_us;
   std::optional<std::vector<double>> samples_us;
   std::optional<std::vector<double>> round_latencies_us;
+  std::optional<std::vector<double>> round_compute_probe_us;
+  std::optional<std::vector<double>> round_memory_probe_us;
+  std::optional<int> busy_rounds;
 
   std::optional<double> tokens_per_s;
   std::optional<double> tflops;
@@ -62,8 +73,26 @@ struct Record {
   bool operator==(const Record&) const = default;
 };
 
+inline bool is_ok(const Record* record) { return record != nullptr && record->status == Status::ok; }
+
+// One of a record's lists; empty if it was not measured.
+inline std::span<const double> values_in(const std::optional<std::vector<double>>& list) {
+  return list ? std::span(*list) : std::span<const double>();
+}
+
+// The status, and its message if there is one.
+std::string outcome_of(const Record& record);
+
+// A software device says so wherever it is named.
+inline std::string marked(const std::string& device, bool software) {
+  return software ? device + " (software)" : device;
+}
+
 // All that is known before anything runs.
 Record planned_record(const Case& spec);
+
+// Sets latency_us, and the throughput that follows from it.
+void set_latency(Record& record, double latency_us);
 
 // Fills in latency and throughput from the times of one pass: among back-to-back passes, and called alone.
 void set_times(Record& record, const std::vector<double>& samples_us, const std::vector<double>& calls_us);

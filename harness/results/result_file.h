@@ -22,11 +22,13 @@ struct RunInfo {
   std::string start_time;
   std::uint64_t seed = 0;
   double time_s = 0;
+  std::optional<int> rounds;
+  std::optional<std::string> pairing;  // the same in two runs whose rounds alternated
   std::optional<std::string> label;
   std::string host;
   std::string os;
   std::string compiler;
-  bool complete = false;  // every planned case has a record
+  bool complete = false;  // every planned case has had its rounds
 
   bool operator==(const RunInfo&) const = default;
 };

@@ -2,7 +2,7 @@
 
 #include <span>
 
-// Every function here needs at least one value.
+// A list of values must not be empty.
 namespace ffnbench {
 
 // Interpolates linearly between the nearest values, as NumPy does by default.
@@ -17,5 +17,8 @@ double relative_spread(std::span<const double> values);
 double drift(std::span<const double> values);
 
 double geometric_mean(std::span<const double> values);
+
+// The size that Student's t exceeds, on either side, with the chance `risk`. `freedom` need not be whole.
+double critical_t(double risk, double freedom);
 
 }  // namespace ffnbench

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "ffn/cost.h"
-#include "runner/inventory.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -24,23 +23,27 @@ double default_timeout_s(const Case& spec, double time_s) {
 
 }  // namespace
 
-Reply DeviceRunner::ask(const Case& spec, std::optional<Limit> ceiling, double timeout_s) {
+Reply DeviceRunner::ask(Request request, double timeout_s) {
+  request.device = device_.info.id;
   try {
-    if (!worker_) worker_.emplace(worker_program(device_.info.backend));
-    return worker_->ask({device_.info.id, spec, {options_.time_s, options_.seed, options_.dump}, ceiling}, timeout_s);
+    if (!worker_) worker_.emplace(command_);
+    return worker_->ask(request, timeout_s);
   } catch (const WorkerFailure&) {
     worker_.reset();
     throw;
   }
 }
 
-Record DeviceRunner::measure(const Case& planned) {
+Record DeviceRunner::measure(const Case& planned, Picks& picks) {
   Case spec = planned;
   if (!spec.threads) spec.threads = device_.info.default_threads;
   Record record = planned_record(spec);
   try {
     const double timeout_s = options_.timeout_s.value_or(default_timeout_s(spec, options_.time_s));
-    record = ask(spec, std::nullopt, timeout_s).record.value_or(record);
+    const MeasureOptions options{options_.time_s, options_.seed, options_.dump};
+    const Reply reply = ask({.spec = spec, .options = options, .picks = picks}, timeout_s);
+    record = reply.record.value_or(record);
+    picks = reply.picks;
   } catch (const WorkerFailure& failure) {
     record.status = failure.status;
     record.message = failure.what();
@@ -55,9 +58,30 @@ Record DeviceRunner::measure(const Case& planned) {
   return record;
 }
 
+void DeviceRunner::end_round() {
+  worker_.reset();
+  probes_us_.clear();
+}
+
+std::optional<std::vector<double>> DeviceRunner::probe_us(const Case& spec, Limit limit) {
+  const auto [entry, is_new] = probes_us_.try_emplace({spec.threads, limit});
+  std::optional<double>& time_us = entry->second;
+  try {
+    if (is_new) time_us = ask({.spec = spec, .probe = limit}, kCeilingTimeoutSeconds).probe_us;
+  } catch (const WorkerFailure&) {
+    return std::nullopt;  // the case stands without it; the ceiling runs the same code, and warns
+  }
+  return time_us ? std::optional(std::vector{*time_us}) : std::nullopt;
+}
+
+void DeviceRunner::add_probes(Record& record) {
+  record.round_compute_probe_us = probe_us(record.spec, Limit::compute);
+  if (record.spec.cache == Cache::cold) record.round_memory_probe_us = probe_us(record.spec, Limit::memory);
+}
+
 void DeviceRunner::measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history) {
   try {
-    if (const auto ceiling = ask(spec, limit, kCeilingTimeoutSeconds).ceiling) {
+    if (const auto ceiling = ask({.spec = spec, .ceiling = limit}, kCeilingTimeoutSeconds).ceiling) {
       device_.ceilings_for(spec.threads).raise(limit, spec.precision, ceiling->per_s);
       history.only_when_busy &= ceiling->busy;
     } else {
@@ -68,11 +92,9 @@ void DeviceRunner::measure_ceiling(const Case& spec, Limit limit, CeilingHistory
   }
 }
 
-bool DeviceRunner::update_ceilings(Record& record) {
-  if (!record.latency_us) return false;
+void DeviceRunner::update_ceilings(Record& record) {
+  if (!record.latency_us) return;
   const Case& spec = record.spec;
-  const std::size_t warnings_before = record.warnings.size();
-  bool measured = false;
   for (const Limit limit : {Limit::memory, Limit::compute}) {
     const bool is_compute = limit == Limit::compute;
     CeilingHistory& history =
@@ -83,7 +105,6 @@ bool DeviceRunner::update_ceilings(Record& record) {
     if (!ceiling() || (reached > ceiling() && reached > history.unreached_per_s)) {
       for (int tries = 0; tries < kCeilingTries && !history.failure; ++tries) {
         measure_ceiling(spec, limit, history);
-        measured = true;
         if (reached <= ceiling() && !history.only_when_busy) break;
       }
       if (reached > ceiling()) history.unreached_per_s = reached;
@@ -95,7 +116,6 @@ bool DeviceRunner::update_ceilings(Record& record) {
           fmt::format("busy: the {} ceiling was measured beside other processes", name_of(limit)));
     }
   }
-  return measured || record.warnings.size() > warnings_before;
 }
 
 }  // namespace ffnbench

@@ -14,14 +14,21 @@ namespace ffnbench {
 // Measures cases on one device through a worker, which it replaces whenever that fails. Throws Interrupted.
 class DeviceRunner {
  public:
-  DeviceRunner(DeviceInfo device, RunOptions options, RunInfo run)
-      : device_{std::move(device)}, options_(std::move(options)), run_(std::move(run)) {}
+  DeviceRunner(DeviceInfo device, RunOptions options, RunInfo run, Command worker)
+      : device_{std::move(device)}, options_(std::move(options)), run_(std::move(run)), command_(std::move(worker)) {}
 
-  Record measure(const Case& planned);
+  // One round of a case. The first tunes it and fills in `picks`, which later ones follow.
+  Record measure(const Case& planned, Picks& picks);
+
+  // Ends the worker, so that the next round has a fresh one.
+  void end_round();
+
+  // Adds the times of the fixed probes, which run once in a round for each thread count.
+  void add_probes(Record& record);
 
   // Measures the ceilings that a record is held against, if they are new or it has beaten them, and warns of any
-  // that cannot be trusted. True if the record or the device may have changed.
-  bool update_ceilings(Record& record);
+  // that cannot be trusted.
+  void update_ceilings(Record& record);
 
   const MeasuredDevice& device() const { return device_; }
 
@@ -33,13 +40,16 @@ class DeviceRunner {
     double unreached_per_s = 0;  // a case's rate that measuring again did not get to
   };
 
-  Reply ask(const Case& spec, std::optional<Limit> ceiling, double timeout_s);
+  Reply ask(Request request, double timeout_s);
+  std::optional<std::vector<double>> probe_us(const Case& spec, Limit limit);
   void measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history);
 
   MeasuredDevice device_;
   RunOptions options_;
   RunInfo run_;
+  Command command_;
   std::optional<WorkerProcess> worker_;
+  std::map<std::pair<std::optional<int>, Limit>, std::optional<double>> probes_us_;  // of this round
   std::map<std::tuple<std::optional<int>, Limit, std::optional<Precision>>, CeilingHistory> histories_;
 };
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <set>
 
-#include "runner/worker_process.h"
 #include "support/input_error.h"
 
 namespace ffnbench {
@@ -58,8 +57,10 @@ std::string backend_of(const DeviceSelector& selector) { return selector.name.su
 
 }  // namespace
 
-fs::path worker_program(const std::string& backend) {
-  return program_folder() / fmt::format("{}{}", kWorkerPrefix, backend);
+Command worker_command(const std::string& backend) { return worker_command(backend, program_folder()); }
+
+Command worker_command(const std::string& backend, const fs::path& folder) {
+  return {folder / fmt::format("{}{}", kWorkerPrefix, backend)};
 }
 
 void check_backend_names(const std::vector<DeviceSelector>& selectors) {
@@ -87,7 +88,7 @@ Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
     };
     if (std::ranges::none_of(selectors, means_it)) continue;
     try {
-      const Greeting greeting = WorkerProcess(worker_program(backend)).greeting();
+      const Greeting greeting = WorkerProcess(worker_command(backend)).greeting();
       inventory.devices.insert(inventory.devices.end(), greeting.devices.begin(), greeting.devices.end());
       if (greeting.devices.empty()) inventory.unavailable[backend] = greeting.unavailable.value_or("no device");
     } catch (const WorkerFailure& failure) {

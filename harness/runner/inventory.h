@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "ffn/device_info.h"
+#include "runner/worker_process.h"
 #include "scenario/axes.h"
 
 namespace ffnbench {
 
 // A backend is any program named ffnbench-BACKEND that lies beside this one.
-std::filesystem::path worker_program(const std::string& backend);
+Command worker_command(const std::string& backend);
+Command worker_command(const std::string& backend, const std::filesystem::path& folder);  // of another build
 
 // Throws InputError for a backend that no machine has. Starts nothing.
 void check_backend_names(const std::vector<DeviceSelector>& selectors);

@@ -4,26 +4,16 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
-#include <cctype>
 #include <chrono>
 #include <fstream>
 
+#include "results/json.h"
 #include "runner/build_info.h"
+#include "support/input_error.h"
+#include "support/text.h"
 
 namespace ffnbench {
 namespace {
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=.,:/@%").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-  return quoted + "'";
-}
 
 std::string distribution_name() {
   constexpr std::string_view kKey = "PRETTY_NAME=";
@@ -38,6 +28,7 @@ std::string distribution_name() {
 }  // namespace
 
 RunInfo describe_run(const RunOptions& options, const std::vector<std::string>& arguments) {
+  if (options.label && !is_utf8(*options.label)) throw InputError("--label: not UTF-8 text; retype it in UTF-8");
   utsname system{};
   uname(&system);
   std::string command = "ffnbench";
@@ -49,6 +40,8 @@ RunInfo describe_run(const RunOptions& options, const std::vector<std::string>& 
           .start_time = fmt::format("{:%FT%TZ}", now),
           .seed = options.seed,
           .time_s = options.time_s,
+          .rounds = options.rounds,
+          .pairing = std::nullopt,
           .label = options.label,
           .host = system.nodename,
           .os = fmt::format("{}{} {} {}", distribution_name(), system.sysname, system.release, system.machine),

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,7 +59,12 @@ RunOutput::RunOutput(const std::optional<std::string>& name, bool overwrite, con
   claim(overwrite);
 }
 
-RunOutput::~RunOutput() { close(descriptor_); }
+RunOutput::~RunOutput() {
+  struct stat journal{};
+  const bool unused = fstat(descriptor_, &journal) == 0 && journal.st_nlink > 0 && journal.st_size == 0;
+  if (unused) unlink(path(".jsonl").c_str());
+  close(descriptor_);
+}
 
 void RunOutput::claim(bool overwrite) {
   const std::string journal = path(".jsonl");

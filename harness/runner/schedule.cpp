@@ -8,17 +8,15 @@
 #include "runner/inventory.h"
 
 namespace ffnbench {
-namespace {
 
-void shuffle_within_shapes(std::vector<Job>& jobs, std::uint64_t seed) {
+std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int round) {
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> first_position;
   for (const Job& job : jobs) first_position.try_emplace({job.spec.d, job.spec.hidden}, job.position);
   std::ranges::sort(jobs, {}, [&](const Job& job) {
-    return std::pair(first_position.at({job.spec.d, job.spec.hidden}), random_bits(seed, job.position));
+    return std::pair(first_position.at({job.spec.d, job.spec.hidden}), random_bits(seed + round, job.position));
   });
+  return jobs;
 }
-
-}  // namespace
 
 std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory) {
   std::vector<DeviceSchedule> schedule;
@@ -38,7 +36,6 @@ std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inv
   std::int64_t position = 0;
   for (DeviceSchedule& entry : schedule) {
     for (Job& job : entry.jobs) job.position = position++;
-    shuffle_within_shapes(entry.jobs, plan.options.seed);
   }
   return schedule;
 }

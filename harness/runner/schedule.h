@@ -15,11 +15,14 @@ struct Job {
 
 struct DeviceSchedule {
   DeviceInfo device;
-  std::vector<Job> jobs;  // in the order in which they run
+  std::vector<Job> jobs;  // in plan order
 };
 
-// Gives each device its cases. Those of one shape stay together and are shuffled by the seed, so that heat favours
-// none. Throws InputError if a named device is absent.
+// Gives each device its cases. Throws InputError if a named device is absent.
 std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory);
+
+// The order in which jobs run. Those of one shape stay together, and are shuffled anew for each round, so that heat
+// favours none.
+std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int round);
 
 }  // namespace ffnbench

@@ -49,15 +49,23 @@ std::map<std::string, std::string> worker_environment() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const std::filesystem::path& program) {
+void become_worker(const Command& command) {
+  const reproc::env environment = worker_environment();
+  const reproc::arguments arguments = command;
+  execve(command.front().c_str(), const_cast<char* const*>(arguments.data()),
+         const_cast<char* const*>(environment.data()));
+  throw std::system_error(errno, std::generic_category(), "cannot start " + command.front());
+}
+
+WorkerProcess::WorkerProcess(const Command& command) {
   reproc::options options;
   options.env.behavior = reproc::env::empty;
   options.env.extra = worker_environment();
   options.redirect.err.type = reproc::redirect::pipe;
   // The wait is bounded because a process stuck in a driver can outlast even SIGKILL.
   options.stop.first = {reproc::stop::kill, reproc::milliseconds(5000)};
-  if (const std::error_code error = process_.start(std::array{program.string()}, options)) {
-    fail(Status::crashed, fmt::format("cannot start {}: {}", program.string(), error.message()));
+  if (const std::error_code error = process_.start(command, options)) {
+    fail(Status::crashed, fmt::format("cannot start {}: {}", command.front(), error.message()));
   }
   greeting_ = receive<Greeting>(kStartSeconds);
 }
@@ -67,7 +75,7 @@ Reply WorkerProcess::ask(const Request& request, double timeout_s) {
   const std::string line = to_json_line(request);
   if (process_.write(reinterpret_cast<const std::uint8_t*>(line.data()), line.size()).second) fail_as_dead();
   auto reply = receive<Reply>(timeout_s);
-  if (!request.ceiling && (!reply.record || reply.record->spec != request.spec)) {
+  if (!request.ceiling && !request.probe && (!reply.record || reply.record->spec != request.spec)) {
     fail(Status::crashed, "the worker answered something other than the case");
   }
   return reply;

@@ -1,13 +1,18 @@
 #pragma once
 
-#include <filesystem>
 #include <reproc++/reproc.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "results/messages.h"
 
 namespace ffnbench {
+
+using Command = std::vector<std::string>;  // a program and its arguments; no shell sees them
+
+// Replaces this process with a worker. Throws std::system_error.
+[[noreturn]] void become_worker(const Command& command);
 
 // The worker died, hung or spoke nonsense, and is of no further use.
 class WorkerFailure : public std::runtime_error {
@@ -19,7 +24,7 @@ class WorkerFailure : public std::runtime_error {
 // A running ffnbench-BACKEND, which is killed when this goes. Every call may throw WorkerFailure or Interrupted.
 class WorkerProcess {
  public:
-  explicit WorkerProcess(const std::filesystem::path& program);
+  explicit WorkerProcess(const Command& command);
 
   const Greeting& greeting() const { return greeting_; }
   Reply ask(const Request& request, double timeout_s);

@@ -23,6 +23,9 @@ RunOptions parse_run_options(const Settings& settings) {
   options.dump = path("dump");
   options.overwrite = parse_switch(settings, "overwrite");
   if (const Setting* time = settings.find("time")) options.time_s = parse_seconds(*time);
+  if (const Setting* rounds = settings.find("rounds")) {
+    options.rounds = static_cast<int>(parse_whole(rounds->text, *rounds, 1, kMaxRounds));
+  }
   if (const Setting* timeout = settings.find("timeout")) options.timeout_s = parse_seconds(*timeout);
   if (const Setting* label = settings.find("label"); label != nullptr && !label->text.empty()) {
     options.label = label->text;

@@ -73,6 +73,17 @@ std::string suggest(std::string_view word, const std::vector<std::string_view>& 
   return fmt::format("choose from {}", fmt::join(choices, ", "));
 }
 
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,:/@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return quoted + "'";
+}
+
 std::string format_number(double value) {
   if (value <= 0) return "0";
   const int leading_digit = static_cast<int>(std::floor(std::log10(value * 1.0005)));  // 9.996 rounds up to 10.0
@@ -84,6 +95,12 @@ std::string format_latency(double microseconds) { return with_unit(microseconds,
 std::string format_bytes(double bytes) { return with_unit(bytes, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}); }
 
 std::string format_count(double count) { return with_unit(count, 1000, {"", "k", "M", "G", "T", "P"}); }
+
+std::string format_change(double ratio) { return fmt::format("{:+.1f}%", (ratio - 1) * 100); }
+
+std::string format_counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::string format_duration(double seconds) {
   const long long whole = std::llround(seconds);

@@ -64,7 +64,7 @@ RC_GTEST_PROP(Json, ARecordSurvivesTheRoundTrip, (std::uint64_t seed, bool bias,
 }
 
 TEST(Json, SaysWhatIsWrongWithAFile) {
-  const std::string good = to_json_document({.run = {}, .devices = {}, .results = {timed({}, 1)}});
+  const std::string good = to_json_document(ResultFile{.run = {}, .devices = {}, .results = {timed({}, 1)}});
   const auto replaced = [&](std::string_view from, std::string_view to) {
     return std::string(good).replace(good.find(from), from.size(), to);
   };

@@ -19,8 +19,11 @@ namespace ffnbench {
 namespace {
 
 Reply answer(const Request& request, Device& device) {
-  if (!request.ceiling) return {.record = measure_case(device, request.spec, request.options)};
-  return {.ceiling = measure_ceiling(device, request.spec, *request.ceiling)};
+  if (request.ceiling) return {.ceiling = measure_ceiling(device, request.spec, *request.ceiling)};
+  if (request.probe) return {.probe_us = time_probe_us(device, request.spec, *request.probe)};
+  Reply reply{.picks = request.picks};
+  reply.record = measure_case(device, request.spec, request.options, reply.picks);
+  return reply;
 }
 
 void serve() {

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "support/host_limits.h"
+#include "worker/busy.h"
 #include "worker/checked_block.h"
 #include "worker/dump.h"
 #include "worker/memory_plan.h"
@@ -42,6 +43,7 @@ void time_block(Record& record, CheckedBlock& block, Device& device, const WarmU
   const bool samples_are_calls = samples.front().passes == 1;
   const std::vector<Sample> calls = samples_are_calls ? samples : block.single_calls(static_cast<int>(call_count));
 
+  record.busy_rounds = std::ranges::any_of(record.warnings, says_busy) ? 1 : 0;
   record.error = block.worst().error;
   if (block.worst().scaled) {
     record.warnings.emplace_back("error is relative to the terms summed: a token's output is too small to divide by");
@@ -49,7 +51,7 @@ void time_block(Record& record, CheckedBlock& block, Device& device, const WarmU
   set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
 }
 
-void measure(Record& record, Device& device, const MeasureOptions& options) {
+void measure(Record& record, Device& device, const MeasureOptions& options, Picks& picks) {
   const Case& spec = record.spec;
   const Offer offer = device.offer(spec);
   const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
@@ -63,7 +65,8 @@ void measure(Record& record, Device& device, const MeasureOptions& options) {
   const AnswerKey key(spec, operands, options.seed);
   CheckedBlock checked(*block, key);
   try {
-    tune(checked, offer, options.time_s, record.warnings);
+    if (!picks) picks = to_picks(tune(checked, offer, options.time_s, record.warnings), offer);
+    checked.choose(to_choice(*picks, offer));
     set_footprint(record, block->info());
     time_block(record, checked, device, offer.warm_up, options.time_s);
   } catch (const WrongOutput& wrong) {
@@ -82,6 +85,11 @@ void measure(Record& record, Device& device, const MeasureOptions& options) {
 }  // namespace
 
 Record measure_case(Device& device, const Case& spec, const MeasureOptions& options) {
+  Picks picks;
+  return measure_case(device, spec, options, picks);
+}
+
+Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, Picks& picks) {
   const auto not_run = [&](Status status, const char* reason) {
     Record record = planned_record(spec);
     record.status = status;
@@ -90,7 +98,7 @@ Record measure_case(Device& device, const Case& spec, const MeasureOptions& opti
   };
   try {
     Record record = planned_record(spec);
-    measure(record, device, options);
+    measure(record, device, options, picks);
     return record;
   } catch (const Unsupported& unsupported) {
     return not_run(Status::unsupported, unsupported.what());

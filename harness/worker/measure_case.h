@@ -10,4 +10,7 @@ namespace ffnbench {
 // What the device throws, other than Unsupported and std::bad_alloc, goes on to the caller.
 Record measure_case(Device& device, const Case& spec, const MeasureOptions& options);
 
+// The same for one of several rounds. The first leaves its choice in `picks`, and the others use that untuned.
+Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, Picks& picks);
+
 }  // namespace ffnbench

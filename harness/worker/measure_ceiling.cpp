@@ -3,21 +3,31 @@
 #include <algorithm>
 
 #include "ffn/cost.h"
+#include "results/statistics.h"
 #include "support/host_limits.h"
+#include "worker/busy.h"
 #include "worker/memory_plan.h"
 #include "worker/stopwatch.h"
 
 namespace ffnbench {
 namespace {
 
-// On a shared machine a rate comes and goes with the neighbours' load, so a ceiling is the best of several tries.
-double best_rate(Work& work, double amount_per_pass, const WarmUp& warm_up) {
+std::vector<double> try_passes_us(Work& work, const WarmUp& warm_up) {
   constexpr int kTries = 6;
   constexpr double kSecondsPerTry = 0.01;
   Stopwatch stopwatch(work);
   stopwatch.warm_up(warm_up);
-  const std::vector<double> times_us = values_of(stopwatch.sample(kSecondsPerTry, kTries), &Sample::device_us);
-  return amount_per_pass / std::ranges::min(times_us) * 1e6;
+  return values_of(stopwatch.sample(kSecondsPerTry, kTries), &Sample::device_us);
+}
+
+// On a shared machine a rate comes and goes with the neighbours' load, so a ceiling is the best of several tries.
+double best_rate(Work& work, double amount_per_pass, const WarmUp& warm_up) {
+  return amount_per_pass / std::ranges::min(try_passes_us(work, warm_up)) * 1e6;
+}
+
+bool has_room_for_probe(const Offer& offer, Limit limit) {
+  const std::int64_t free_bytes = offer.own_free_bytes.value_or(HostLimits().free_bytes());
+  return limit != Limit::memory || cold_bytes(offer.cache_bytes) <= usable_bytes(free_bytes);
 }
 
 // The vendor library may know instructions that a probe does not. A linear block is two of its products.
@@ -48,19 +58,25 @@ double library_rate(Device& device, Case spec, Limit limit) {
 
 std::optional<MeasuredCeiling> measure_ceiling(Device& device, const Case& spec, Limit limit) {
   const Offer offer = device.offer(spec);
-  const std::int64_t bytes = cold_bytes(offer.cache_bytes);
-  const std::int64_t free_bytes = offer.own_free_bytes.value_or(HostLimits().free_bytes());
-  if (limit == Limit::memory && bytes > usable_bytes(free_bytes)) return std::nullopt;
+  if (!has_room_for_probe(offer, limit)) return std::nullopt;
 
   double best = library_rate(device, spec, limit);
-  const std::vector<Probe> probes = device.probes(spec, limit, bytes);
+  const std::vector<Probe> probes = device.probes(spec, limit, cold_bytes(offer.cache_bytes));
   const std::unique_ptr<Monitor> monitor = device.monitor(spec);
   for (const Probe& probe : probes) {
     const WarmUp warm_up = &probe == probes.data() ? offer.warm_up : WarmUp();  // the others follow without a pause
     best = std::max(best, best_rate(*probe.work, probe.amount_per_pass, warm_up));
   }
-  const auto is_busy = [](const std::string& warning) { return warning.starts_with(Monitor::kBusy); };
-  return MeasuredCeiling{best, std::ranges::any_of(monitor->warnings(), is_busy)};
+  return MeasuredCeiling{best, std::ranges::any_of(monitor->warnings(), says_busy)};
+}
+
+std::optional<double> time_probe_us(Device& device, Case spec, Limit limit) {
+  const Offer offer = device.offer(spec);
+  if (!has_room_for_probe(offer, limit)) return std::nullopt;
+  spec.precision = Precision::f32;
+  const std::vector<Probe> probes = device.probes(spec, limit, cold_bytes(offer.cache_bytes));
+  const Probe& probe = probes.at(0);
+  return median(try_passes_us(*probe.work, offer.warm_up)) / probe.amount_per_pass * 1e9;
 }
 
 }  // namespace ffnbench

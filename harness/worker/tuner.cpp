@@ -38,13 +38,10 @@ double time_briefly(CheckedBlock& block, double time_s) {
 
 }  // namespace
 
-void tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<std::string>& warnings) {
+Choice tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<std::string>& warnings) {
   const std::vector<Knob>& knobs = offer.knobs;
   Choice best(knobs.size());
-  if (std::ranges::all_of(knobs, [](const Knob& knob) { return knob.options.size() == 1; })) {
-    block.choose(best);
-    return;
-  }
+  if (std::ranges::all_of(knobs, [](const Knob& knob) { return knob.options.size() == 1; })) return best;
 
   std::exception_ptr failure;
   std::vector<Choice> tried;
@@ -57,7 +54,7 @@ void tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<st
       if (!best_us) block.warm_up(offer.warm_up);  // or the first candidate would lose to a cold clock
       return time_briefly(block, time_s);
     } catch (const WrongOutput& wrong) {
-      warnings.push_back(fmt::format("dropped a wrong candidate ({}): {}", describe(knobs, choice), wrong.what()));
+      warnings.push_back(fmt::format("{} ({}): {}", kDroppedCandidate, describe(knobs, choice), wrong.what()));
       failure = std::current_exception();
     } catch (const Unsupported&) {
       if (!failure) failure = std::current_exception();
@@ -78,7 +75,27 @@ void tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<st
       }
     }
   }
-  block.choose(best);
+  return best;
+}
+
+std::vector<Pick> to_picks(const Choice& choice, const Offer& offer) {
+  std::vector<Pick> picks;
+  picks.reserve(choice.size());
+  for (std::size_t i = 0; i < choice.size(); ++i) picks.push_back({choice[i], offer.knobs[i].options[choice[i]]});
+  return picks;
+}
+
+Choice to_choice(const std::vector<Pick>& picks, const Offer& offer) {
+  constexpr const char* kGone = "the candidate that was chosen earlier is not on offer";
+  if (picks.size() != offer.knobs.size()) throw Unsupported(kGone);
+  Choice choice;
+  for (const auto& [index, option] : picks) {
+    const std::vector<std::string>& options = offer.knobs[choice.size()].options;
+    const bool in_place = index < options.size() && options[index] == option;
+    choice.push_back(in_place ? index : std::ranges::find(options, option) - options.begin());
+    if (choice.back() == options.size()) throw Unsupported(kGone);
+  }
+  return choice;
 }
 
 }  // namespace ffnbench

@@ -1,0 +1,151 @@
+#include "results/compare/case_comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "results/compare/interval.h"
+#include "results/statistics.h"
+#include "support/text.h"
+
+namespace ffnbench {
+namespace {
+
+CaseSide side_of(const Record* record) {
+  if (record == nullptr) return {};
+  CaseSide side{
+      .status = record->status, .memory_bytes = record->memory_bytes, .implementation = record->implementation};
+  if (is_ok(record)) {
+    side.latency_us = record->latency_us;
+    side.rounds = std::ssize(values_in(record->round_latencies_us));
+  }
+  return side;
+}
+
+// The worst finding is the verdict, and the reason tells of all.
+void find(CaseComparison& row, CaseVerdict verdict, const std::string& reason) {
+  row.verdict = std::min(row.verdict, verdict);
+  if (!reason.empty()) row.reason = row.reason ? fmt::format("{}; {}", *row.reason, reason) : reason;
+}
+
+bool mostly_busy(const Record& record) {
+  return 2 * std::int64_t{record.busy_rounds.value_or(0)} >= std::ssize(values_in(record.round_latencies_us));
+}
+
+Sampled sampled(const Record& record) {
+  constexpr double kProcessNoise = 0.04;
+  constexpr double kBusyProcessNoise = 0.10;
+  return {median(values_in(record.round_latencies_us)), values_in(record.samples_us),
+          mostly_busy(record) ? kBusyProcessNoise : kProcessNoise};
+}
+
+RatioEstimate estimate(const Record& base, const Record& next, const Standard& standard) {
+  const double risk = (1 - standard.confidence()) / static_cast<double>(standard.cases);  // Bonferroni
+  const auto base_us = values_in(base.round_latencies_us);
+  const auto new_us = values_in(next.round_latencies_us);
+  if (std::min(base_us.size(), new_us.size()) < kLeastRounds)
+    return estimate_from_samples(sampled(base), sampled(next), risk);
+  return standard.paired ? estimate_from_pairs(base_us, new_us, risk) : estimate_from_rounds(base_us, new_us, risk);
+}
+
+std::optional<double> probe_ratio(const Record& base, const Record& next) {
+  std::optional<double> largest;
+  for (const auto probe : {&Record::round_compute_probe_us, &Record::round_memory_probe_us}) {
+    const auto base_us = values_in(base.*probe);
+    const auto new_us = values_in(next.*probe);
+    if (!base_us.empty() && !new_us.empty()) largest = std::max(largest.value_or(0), median(new_us) / median(base_us));
+  }
+  return largest;
+}
+
+// A case and a probe never feel a slower machine quite alike, so "as much" is two thirds of the change.
+bool moved_as_much(std::optional<double> probe, double ratio) {
+  return probe && std::log(*probe) / std::log(ratio) >= 2.0 / 3;
+}
+
+// Why the machine may be what made a case slower; empty if nothing says so.
+std::string excuse(const CaseComparison& row, const Record& base, const Record& next, double ratio) {
+  if (moved_as_much(row.probe_ratio, ratio)) {
+    return fmt::format("the machine was slower: the probe moved by {}", format_change(row.probe_ratio.value_or(1)));
+  }
+  // Threads that wait for each other lose far more to a neighbour than a probe does, and tuning goes astray.
+  if (mostly_busy(next) && (!mostly_busy(base) || base.implementation != next.implementation)) {
+    return "other processes took a share of the device";
+  }
+  return "";
+}
+
+void judge_time(CaseComparison& row, const Record& base, const Record& next, const Standard& standard) {
+  const auto [ratio, low, high] = estimate(base, next, standard);
+  row.ratio = ratio;
+  row.ratio_low = low;
+  row.ratio_high = high;
+  row.probe_ratio = probe_ratio(base, next);
+  const double limit = 1 + standard.threshold;
+  if (ratio * limit < 1 && high < 1 && !moved_as_much(row.probe_ratio, ratio)) row.verdict = CaseVerdict::faster;
+  if (ratio <= limit) return;
+  // Rounds that alternated have shared their machine.
+  const std::string doubt = low <= 1          ? "the interval includes 1"
+                            : standard.paired ? ""
+                                              : excuse(row, base, next, ratio);
+  find(row, doubt.empty() ? CaseVerdict::slower : CaseVerdict::too_noisy, doubt);
+}
+
+void judge_memory(CaseComparison& row, const Record& base, const Record& next, double threshold) {
+  if (base.implementation != next.implementation || !base.memory_bytes || !next.memory_bytes) return;
+  const auto before = static_cast<double>(*base.memory_bytes);
+  const auto after = static_cast<double>(*next.memory_bytes);
+  if (after > before * (1 + threshold)) {
+    find(row, CaseVerdict::larger, fmt::format("memory grew from {} to {}", format_bytes(before), format_bytes(after)));
+  }
+}
+
+void judge_candidates(CaseComparison& row, const Record* base, const Record& next) {
+  for (const std::string& warning : next.warnings) {
+    if (!warning.starts_with(kDroppedCandidate)) continue;
+    const std::string candidate = warning.substr(0, warning.find("): ")) + ')';  // the figures in the fault vary
+    const auto names_it = [&](const std::string& earlier) {
+      return earlier == warning || earlier.starts_with(candidate);
+    };
+    if (base == nullptr || std::ranges::none_of(base->warnings, names_it))
+      find(row, CaseVerdict::wrong_candidate, warning);
+  }
+}
+
+}  // namespace
+
+CaseComparison compare_case(const Record* base, const Record* next, const Standard& standard) {
+  const Record& named = next != nullptr ? *next : *base;
+  CaseComparison row{.id = named.id,
+                     .spec = named.spec,
+                     .device = named.device,
+                     .backend = named.backend,
+                     .software = named.software,
+                     .base = side_of(base),
+                     .next = side_of(next)};
+  if (next == nullptr) {
+    row.verdict = is_ok(base) ? CaseVerdict::missing : CaseVerdict::skipped;
+  } else if (!is_ok(next)) {
+    row.verdict = is_failure(next->status) ? CaseVerdict::failed
+                  : is_ok(base)            ? CaseVerdict::lost
+                                           : CaseVerdict::skipped;
+    row.reason = outcome_of(*next);
+  } else {
+    if (is_ok(base)) {
+      judge_time(row, *base, *next, standard);
+      judge_memory(row, *base, *next, standard.threshold);
+    } else {
+      row.verdict = CaseVerdict::added;
+      if (base != nullptr) row.reason = "BASE was " + outcome_of(*base);
+    }
+    judge_candidates(row, base, *next);
+  }
+  return row;
+}
+
+bool is_undecided(const CaseComparison& row, double threshold) {
+  return !is_regression(row.verdict) && row.ratio_high > 1 + threshold;
+}
+
+}  // namespace ffnbench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/device_run.h"
+
+namespace ffnbench {
+
+// Something besides the times that is not the same in two runs, and may explain a change.
+struct Difference {
+  std::string what;  // "commit", "driver", "oneDNN", "threads"
+  std::optional<std::string> base;
+  std::optional<std::string> next;
+};
+
+std::vector<Difference> list_differences(const DeviceRun& base, const DeviceRun& next);
+
+}  // namespace ffnbench
