@@ -21,6 +21,7 @@ find_package(indicators CONFIG REQUIRED)
 find_package(magic_enum 0.9.7 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(RapidJSON CONFIG REQUIRED)
 find_package(reproc++ CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 

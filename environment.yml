@@ -11,6 +11,7 @@ dependencies:
   - fmt=12
   - cli11>=2.6,<3
   - nlohmann_json=3.12
+  - rapidjson
   - tomlplusplus=3
   - magic_enum>=0.9.7,<0.10
   - reproc-cpp=14

@@ -10,7 +10,8 @@ namespace ffnbench::cli {
 
 struct CaseColumns {
   std::vector<Column> varying;
-  std::string common;  // a line for the axes on which all cases agree: "Every case: d 1024, precision f32, …"
+  // A line for the axes on which all cases agree, "Every case: d 1024, precision f32, …", and a caution about experts.
+  std::string common;
 };
 
 CaseColumns case_columns(const std::vector<Case>& cases);

@@ -1,7 +1,29 @@
+#include <iostream>
+
+#include "cli/case_columns.h"
 #include "cli/commands.h"
+#include "ffn/cost.h"
+#include "scenario/models/catalogue.h"
+#include "support/text.h"
 
 namespace ffnbench::cli {
 
-int models(const Invocation& /*invocation*/) { return 1; }
+int models(const Invocation& /*invocation*/) {
+  std::vector<Case> blocks;
+  Column parameters{"parameters"};
+  for (const Model& model : built_in_models()) {
+    for (const Case& block : model.blocks) {
+      blocks.push_back(block);
+      parameters.cells.push_back(format_count(static_cast<double>(parameter_count(block))));
+    }
+  }
+  std::vector<Column> columns = case_columns(blocks).varying;
+  columns.push_back(std::move(parameters));
+  print_table(std::cout, std::move(columns));
+  std::cout << "\nParameters are those of one block. `routing` is how many of a layer's experts each token goes to.\n"
+               "Time one with `ffnbench run --model NAME`. For any other model, give its config.json, its folder, or\n"
+               "its id if it is in the local Hugging Face cache.\n";
+  return 0;
+}
 
 }  // namespace ffnbench::cli

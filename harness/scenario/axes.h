@@ -21,6 +21,14 @@ struct DeviceSelector {
   }
 };
 
+// One value of --model. Nothing is read until a plan needs the blocks, so a filter works without the file.
+struct ModelSelector {
+  std::string value;
+  std::string origin;
+
+  bool matches(const std::optional<std::string>& model) const;
+};
+
 // The values given for each axis, in their order and without repeats. An axis that was not given is empty.
 struct Axes {
   std::vector<std::int64_t> d;
@@ -34,6 +42,7 @@ struct Axes {
   std::vector<Cache> cache;
   std::vector<std::int64_t> threads;
   std::vector<Pass> pass;
+  std::vector<ModelSelector> model;
   bool match_budget = false;
   std::optional<std::int64_t> multiple_of;
 };

@@ -13,4 +13,7 @@ struct BuiltInScenario {
 // The files in scenarios/, embedded at build time.
 std::span<const BuiltInScenario> built_in_scenarios();
 
+// The text of scenarios/models/NAME.toml, likewise.
+std::string_view built_in_model_table(std::string_view name);
+
 }  // namespace ffnbench

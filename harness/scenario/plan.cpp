@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "ffn/cost.h"
+#include "scenario/models/catalogue.h"
 #include "scenario/numbers.h"
 #include "support/input_error.h"
 
@@ -29,14 +31,15 @@ Axes with_defaults(Axes axes) {
   return axes;
 }
 
-double case_count(const Axes& axes) {
-  double count = 1;
-  for (const std::size_t size :
-       {axes.d.size(), axes.hidden.size(), axes.batch.size(), axes.block.size(), axes.bias.size(),
-        axes.precision.size(), axes.kernel.size(), axes.cache.size(), axes.threads.size(), axes.pass.size()}) {
-    count *= static_cast<double>(std::max<std::size_t>(size, 1));
-  }
-  return count;
+template <typename... Lists>
+double combinations(const Lists&... lists) {
+  return (static_cast<double>(std::max<std::size_t>(lists.size(), 1)) * ...);
+}
+
+double case_count(const Axes& axes, const std::vector<Case>& model_blocks) {
+  return (model_blocks.empty() ? combinations(axes.d, axes.hidden, axes.block, axes.bias)
+                               : combinations(model_blocks)) *
+         combinations(axes.batch, axes.precision, axes.kernel, axes.cache, axes.threads, axes.pass);
 }
 
 // Replaces each case with one for every value of an axis. An empty axis leaves the cases as they are.
@@ -60,7 +63,39 @@ void check_size(const Case& spec) {
   }
 }
 
-void add_sweep(Plan& plan, const Axes& axes) {
+// The blocks of the sweep's models. `known` holds those of earlier sweeps too, by the model's name.
+std::vector<Case> load_blocks(const Axes& axes, std::map<std::string, std::vector<Case>>& known) {
+  std::vector<Case> blocks;
+  for (const ModelSelector& selector : axes.model) {
+    const Setting where{selector.value, selector.origin};
+    const Model model = load_model(selector.value, where);
+    if (known.try_emplace(model.name, model.blocks).first->second != model.blocks) {
+      where.refuse(fmt::format(R"(two different models would both be named "{}"; copy or link {} to a name of its own)",
+                               model.name, selector.value));
+    }
+    blocks.insert(blocks.end(), model.blocks.begin(), model.blocks.end());
+  }
+  return without_repeats(std::move(blocks));
+}
+
+// A model overrides the shape that a lower level sets, as any key does. From its own level or a higher one, a shape
+// would make records that name a model and are not its block.
+void refuse_shape_beside_model(std::initializer_list<const Settings*> highest_first, const Case& block) {
+  for (const Settings* level : highest_first) {
+    for (const std::string_view key : {"d", "hidden", "block", "bias", "match-budget"}) {
+      const Setting* setting = level->find(key);
+      if (setting == nullptr || (key == "match-budget" && !parse_switch(*level, key))) continue;
+      setting->refuse(
+          fmt::format("\"{}\" does not go with a model, which sets d, hidden, block and bias; to vary "
+                      "that block, leave the model out and start from {}",
+                      key, flags_for(block)));
+    }
+    if (level->find("model") != nullptr) return;
+  }
+}
+
+// Cases for each shape and batch on the axes. Adds the widths that --match-budget pairs to `pairs`.
+std::vector<Case> shaped_cases(const Axes& axes, std::vector<BudgetPair>& pairs) {
   std::vector<std::optional<Width>> widths(axes.hidden.begin(), axes.hidden.end());
   if (widths.empty()) widths.emplace_back();
 
@@ -68,16 +103,22 @@ void add_sweep(Plan& plan, const Axes& axes) {
   for (const std::int64_t d : axes.d) {
     for (const std::optional<Width>& width : widths) {
       const BudgetPair hidden{hidden_width(axes, width, d, false), hidden_width(axes, width, d, true)};
-      if (axes.match_budget && std::ranges::any_of(axes.block, &BlockType::gated)) plan.pairs.push_back(hidden);
+      if (axes.match_budget && std::ranges::any_of(axes.block, &BlockType::gated)) pairs.push_back(hidden);
       for (const std::int64_t batch : axes.batch) {
         for (const BlockType& block : axes.block) {
           cases.push_back({d, block.gated ? hidden.gated : hidden.plain, batch, block, !block.gated});
-          check_size(cases.back());
         }
       }
     }
   }
   multiply(cases, axes.bias, &Case::bias);
+  return cases;
+}
+
+void add_sweep(Plan& plan, const Axes& axes, const std::vector<Case>& model_blocks) {
+  std::vector<Case> cases = model_blocks.empty() ? shaped_cases(axes, plan.pairs) : model_blocks;
+  if (!model_blocks.empty()) multiply(cases, axes.batch, &Case::batch);
+  std::ranges::for_each(cases, check_size);
   multiply(cases, axes.precision, &Case::precision);
   multiply(cases, axes.pass, &Case::pass);
   multiply(cases, axes.kernel, &Case::kernel);
@@ -89,7 +130,7 @@ void add_sweep(Plan& plan, const Axes& axes) {
 }  // namespace
 
 std::string describe(const BudgetPair& pair) {
-  const double excess = 1.5 * static_cast<double>(pair.gated) / static_cast<double>(pair.plain) - 1;
+  const double excess = excess_of_gated(pair.plain, pair.gated);
   return fmt::format("plain {} = gated {}, {:+.1f}%", pair.plain, pair.gated, excess * 100);
 }
 
@@ -109,14 +150,17 @@ Plan make_plan(const Scenario& scenario, const Settings& flags) {
   Plan plan;
   plan.options = parse_run_options(flags.over(scenario.shared));
   double count = 0;
+  std::map<std::string, std::vector<Case>> models;
   for (const Settings& sweep : scenario.sweeps.empty() ? std::vector<Settings>(1) : scenario.sweeps) {
     const Axes axes = with_defaults(parse_axes(flags.over(sweep.over(scenario.shared))));
-    count += case_count(axes);
+    const std::vector<Case> model_blocks = load_blocks(axes, models);
+    if (!model_blocks.empty()) refuse_shape_beside_model({&flags, &sweep, &scenario.shared}, model_blocks.front());
+    count += case_count(axes, model_blocks);
     if (count > kMaxCases) {
       throw InputError(fmt::format("the axes multiply to {:.0f} cases, and the limit is {}; shorten a list or a range",
                                    count, kMaxCases));
     }
-    add_sweep(plan, axes);
+    add_sweep(plan, axes, model_blocks);
   }
   plan.pairs = without_repeats(std::move(plan.pairs));
   return plan;

@@ -1,12 +1,14 @@
 #include "scenario/scenario.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "scenario/built_in.h"
+#include "scenario/models/catalogue.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/integers.h"
@@ -87,6 +89,17 @@ toml::table parse_toml(std::string_view text, std::string_view source) {
   }
 }
 
+// So that a scenario and its configs can be kept together, and run from anywhere.
+void find_models_beside(const std::filesystem::path& scenario_file, Settings& settings) {
+  const Setting* models = settings.find("model");
+  if (models == nullptr || !scenario_file.has_parent_path()) return;
+  std::vector<std::string> values;
+  for (const std::string_view value : split(models->text, ',')) {
+    values.push_back(model_beside(scenario_file.parent_path(), std::string(value)));
+  }
+  settings.set("model", {fmt::to_string(fmt::join(values, ",")), models->origin});
+}
+
 }  // namespace
 
 Scenario parse_scenario(std::string_view toml, std::string_view source) {
@@ -122,7 +135,10 @@ Scenario load_scenario(const std::string& name_or_path) {
     throw InputError(fmt::format("\"{}\" is neither a file nor a built-in scenario; {}", name_or_path,
                                  suggest(name_or_path, names)));
   }
-  return parse_scenario(read_file(name_or_path, kMaxFileBytes), name_or_path);
+  Scenario scenario = parse_scenario(read_file(name_or_path, kMaxFileBytes), name_or_path);
+  find_models_beside(name_or_path, scenario.shared);
+  for (Settings& sweep : scenario.sweeps) find_models_beside(name_or_path, sweep);
+  return scenario;
 }
 
 }  // namespace ffnbench

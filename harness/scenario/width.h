@@ -30,4 +30,9 @@ std::int64_t resolve(const Width& width, std::int64_t d, std::optional<std::int6
 // The gated width that has as many weights as a plain one, rounded in the same way.
 std::int64_t matching_gated_width(std::int64_t plain, std::optional<std::int64_t> multiple_of);
 
+// How many more weights the gated block has than the plain one: 0.008 for 0.8%.
+constexpr double excess_of_gated(std::int64_t plain, std::int64_t gated) {
+  return 1.5 * static_cast<double>(gated) / static_cast<double>(plain) - 1;
+}
+
 }  // namespace ffnbench

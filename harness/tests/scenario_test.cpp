@@ -108,6 +108,41 @@ TEST(Plan, TakesNamesAsPeopleTypeThem) {
   EXPECT_EQ(plan_of({{"block", "all"}, {"batch", "1"}}).cases().size(), 17U);
 }
 
+TEST(Plan, TakesSynonymsOfQuantisedPrecisionsAndPointsOthersToTheNearest) {
+  EXPECT_EQ(plan_of({{"precision", "Q4_0,i8,e4m3,float8_e4m3fn,Q8_0"}}).cases(),
+            plan_of({{"precision", "q4_0,int8,fp8,q8_0"}}).cases());
+  for (const auto& [nearest, names] : std::map<std::string, std::vector<std::string>>{
+           {"q4_0",
+            {"Q4_K_M", "Q5_K", "Q4_1", "IQ4_XS", "Q2_K", "int4", "nvfp4", "mxfp4", "awq", "gptq", "fp4", "w4a8"}},
+           {"q8_0", {"Q6_K", "Q8_K", "w8a16"}},
+           {"fp8", {"e5m2", "float8_e4m3fnuz", "mxfp8"}},
+           {"int8", {"uint8", "w8a8"}}}) {
+    for (const std::string& name : names) {
+      EXPECT_TRUE(has(refusal([&] { plan_of({{"precision", name}}); }), "the nearest that it has is \"" + nearest));
+    }
+  }
+}
+
+TEST(Plan, AModelSetsTheShapeAndTheOtherAxesMultiplyIt) {
+  std::vector<std::string> ids;
+  for (const Case& spec :
+       plan_of({{"model", "llama-4-scout,LLAMA-4-SCOUT"}, {"batch", "2"}, {"cache", "cold,warm"}}).cases()) {
+    ids.push_back(case_id(spec));
+  }
+  EXPECT_EQ(ids, (std::vector<std::string>{"llama-4-scout/expert/swiglu/5120x8192/b2/f32/nobias/forward/best/cold",
+                                           "llama-4-scout/expert/swiglu/5120x8192/b2/f32/nobias/forward/best/warm",
+                                           "llama-4-scout/shared/swiglu/5120x8192/b2/f32/nobias/forward/best/cold",
+                                           "llama-4-scout/shared/swiglu/5120x8192/b2/f32/nobias/forward/best/warm"}));
+}
+
+TEST(Plan, AModelOverridesAShapeBelowItAndRefusesAnyOther) {
+  const auto gpt2 = plan_of({{"model", "gpt2"}}).cases();
+  EXPECT_EQ(plan_of("d = 8\nbias = false\nmatch-budget = true", {{"model", "gpt2"}}).cases(), gpt2);
+  EXPECT_EQ(plan_of("d = 8\n[[sweep]]\nmodel = 'gpt2'", {}).cases(), gpt2);
+  EXPECT_TRUE(has(refusal([] { plan_of({{"model", "gpt2"}, {"hidden", "8"}}); }), "start from --d 768 --hidden 3072"));
+  EXPECT_TRUE(has(refusal([] { plan_of("model = 'gpt2'", {{"match-budget", "yes"}}); }), "--match-budget: "));
+}
+
 TEST(Plan, RefusesBadValuesWithThePlaceAndTheFix) {
   for (const auto& [key, text, message] : std::vector<std::array<std::string, 3>>{
            {"d", "0", "--d: \"0\" is not a whole number from 1"},
@@ -200,6 +235,14 @@ TEST(Scenario, QuickRunsUnlessAnAxisIsGiven) {
   const auto quick = plan_command("quick", {}).cases();
   EXPECT_EQ(plan_command(std::nullopt, settings_of({{"device", "cpu"}, {"time", "1"}})).cases(), quick);
   EXPECT_EQ(plan_command(std::nullopt, settings_of({{"d", "64"}})).cases().size(), 2U);
+}
+
+TEST(Scenario, BudgetAndAlignmentHaveTheWidthsThatTheyCompare) {
+  const auto widths_in = [](const char* name) {
+    return each(plan_command(name, settings_of({{"batch", "1"}})), &Case::hidden);
+  };
+  EXPECT_EQ(widths_in("budget"), (Sizes{8192, 8192, 5504}));
+  EXPECT_EQ(widths_in("alignment"), (Sizes{2731, 2752, 2816}));
 }
 
 const Inventory kMachine{{{.id = "cpu", .backend = "cpu", .default_threads = 4},
