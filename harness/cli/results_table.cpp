@@ -8,6 +8,7 @@
 #include <ostream>
 
 #include "cli/case_columns.h"
+#include "cli/contrast_tables.h"
 #include "cli/lineup.h"
 #include "cli/text_table.h"
 #include "results/statistics.h"
@@ -56,6 +57,19 @@ std::string latency_or_status(const Record& record) {
 template <typename Value>
 std::string text_if(const std::optional<Value>& value, auto format) {
   return value ? std::string(format(*value)) : "";
+}
+
+// Only beside quantised rows, where it is the price of their speed.
+Column loss_column(const std::vector<const Record*>& records) {
+  const bool wanted = std::ranges::any_of(records, [](const Record* record) {
+    return record != nullptr && is_quantised(traits_of(record->spec.precision).weights);
+  });
+  const auto scientific = [](double loss) { return fmt::format("{:.1e}", loss); };
+  Column column{"precision loss"};
+  for (const Record* record : records) {
+    column.cells.push_back(wanted && record != nullptr ? text_if(record->precision_loss, scientific) : "");
+  }
+  return column;
 }
 
 std::string title_of(const Contender& contender) {
@@ -139,6 +153,7 @@ void print_in_detail(std::ostream& out, const Contender& contender) {
   add("of limit", Align::right, [](const Record& record) { return text_if(record.efficiency, percent); });
   add("bound", Align::left, [](const Record& record) { return text_if(record.bound, name_of<Limit>); });
   add("memory", Align::right, [&](const Record& record) { return text_if(record.memory_bytes, bytes); });
+  columns.push_back(loss_column(contender.records));
   add("notes", Align::left, [&](const Record& record) { return notes.marks_for(record); });
 
   out << title_of(contender) << '\n';
@@ -168,9 +183,10 @@ void print_side_by_side(std::ostream& out, const std::vector<Contender>& contend
     Column share{"of limit"};
     Column speed{"speed vs A"};
     Column marks{"", Align::left};
+    std::vector<const Record*> records;
     std::vector<double> ratios;
     for (const auto& row : grid.rows) {
-      const Record* record = row[i];
+      const Record* record = records.emplace_back(row[i]);
       const std::optional<double> ratio = i > 0 ? speed_up(row.front(), record) : std::nullopt;
       if (ratio) ratios.push_back(*ratio);
       latency.cells.push_back(record != nullptr ? latency_or_status(*record) : "-");
@@ -178,7 +194,7 @@ void print_side_by_side(std::ostream& out, const std::vector<Contender>& contend
       speed.cells.push_back(ratio ? format_number(*ratio) + "×" : "");
       marks.cells.push_back(record != nullptr ? notes.marks_for(*record) : "");
     }
-    columns.insert(columns.end(), {latency, share, speed, marks});
+    columns.insert(columns.end(), {latency, share, speed, loss_column(records), marks});
     if (!ratios.empty()) {
       summary += fmt::format("{} runs at {}× the speed of A (geometric mean of {} shared case{}).\n", letter(i),
                              format_number(geometric_mean(ratios)), ratios.size(), ratios.size() == 1 ? "" : "s");
@@ -198,6 +214,11 @@ void print_results(std::ostream& out, const std::vector<LoadedResults>& results)
   const std::vector<Contender> contenders = line_up(results);
   if (contenders.size() == 1) print_in_detail(out, contenders.front());
   if (contenders.size() > 1) print_side_by_side(out, contenders);
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    const DeviceInfo& device = contenders[i].info();
+    const std::string where = fmt::format(", on {}{}", letter(i), device.software ? " (software)" : "");
+    print_contrasts(out, contenders[i].records, contenders.size() > 1 ? where : "");
+  }
 }
 
 }  // namespace ffnbench::cli

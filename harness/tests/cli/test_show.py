@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 TINY = ["--d", "8", "--hidden", "16", "--cache", "warm"]
@@ -46,3 +47,18 @@ def test_a_file_of_format_1_still_opens(fake):
     rows = table_of(fake("show", Path(__file__).with_name("format-1.json")).stdout)[1:]
     assert [row[0] for row in rows] == ["f32", "f16", "tf32"]
     assert rows[2][1] == "unsupported"
+
+
+def test_precision_loss_is_shown_beside_quantised_rows(fake):
+    fake.results("--d 8 --batch 1,2 --cache warm")
+    data = fake.load()
+    for record in data["results"]:
+        record["precision_loss"] = 3e-7
+        if record["batch"] == 2:
+            record.update(precision="q4_0", arithmetic="int8", precision_loss=0.086)
+    (fake.folder / "out.json").write_text(json.dumps(data))
+    for device, columns in [("fake:0", 1), ("all", 2)]:
+        text = fake("show", "out", "--device", device).stdout
+        assert text.count("precision loss") == text.count("8.6e-02") == text.count("3.0e-07") == columns
+        assert "q4_0 weights, int8 arithmetic" in text
+    assert "precision loss" not in fake("show", "out", "--precision", "f32").stdout
