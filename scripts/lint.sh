@@ -18,9 +18,10 @@ if [[ ${1-} == --fix ]]; then
   ruff format --quiet
 fi
 
-say "clang-format, shellcheck, ruff, mypy"
+say "clang-format, shellcheck, actionlint, ruff, mypy"
 files "${formatted[@]}" | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
+actionlint
 ruff check --quiet
 ruff format --quiet --check
 mypy --no-error-summary

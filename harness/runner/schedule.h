@@ -15,7 +15,7 @@ struct Job {
 
 struct DeviceSchedule {
   DeviceInfo device;
-  std::vector<Job> jobs;  // in plan order
+  std::vector<Job> jobs;  // in the running order of the first round
 };
 
 // Gives each device its cases. Throws InputError if a named device is absent.

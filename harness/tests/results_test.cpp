@@ -1,6 +1,9 @@
+#include <cmath>
+
 #include "results/csv.h"
 #include "results/journal.h"
 #include "results/json.h"
+#include "results/rounds.h"
 #include "results/statistics.h"
 #include "support/text.h"
 #include "tests/helpers.h"
@@ -23,6 +26,42 @@ TEST(Statistics, MatchKnownValues) {
   EXPECT_DOUBLE_EQ(relative_spread(values), 20.0 / 30);
   EXPECT_DOUBLE_EQ(drift(values), 65.0 / 25 - 1);
   EXPECT_DOUBLE_EQ(geometric_mean(std::array{2.0, 8.0}), 4);
+}
+
+TEST(Statistics, GiveStudentsT) {
+  EXPECT_NEAR(critical_t(0.05, 1), 12.7062, 1e-4);
+  EXPECT_NEAR(critical_t(0.05, 10), 2.2281, 1e-4);
+  EXPECT_NEAR(critical_t(0.001, 4), 8.6103, 1e-4);
+  EXPECT_NEAR(critical_t(0.01, 100), 2.6259, 1e-4);
+  const double sure = 1 - 1e-6;  // two degrees of freedom have a closed form
+  EXPECT_NEAR(critical_t(1 - sure, 2), sure * std::sqrt(2 / (1 - sure * sure)), 1e-3);
+}
+
+TEST(Rounds, CombineByTheirMedians) {
+  std::vector rounds = {timed({}, 40), timed({}, 10), timed({}, 20)};
+  rounds[0].warnings = {"unsteady: the samples spread by 12%"};
+  rounds[1].warnings = {"unsteady: the samples spread by 30%", "throttled"};
+  rounds[1].error = 1e-6;
+  rounds[0].busy_rounds = rounds[2].busy_rounds = 1;
+  const Record record = combine_rounds(rounds);
+  EXPECT_EQ(record.round_latencies_us, (std::vector<double>{40, 10, 20}));
+  EXPECT_EQ(record.latency_us, 20);
+  EXPECT_EQ(record.latency_min_us, 10);
+  EXPECT_EQ(record.call_latency_us, 20);
+  EXPECT_EQ(record.tokens_per_s, rounds[2].tokens_per_s);
+  EXPECT_EQ(record.error, 1e-6);
+  EXPECT_EQ(record.busy_rounds, 2);
+  EXPECT_EQ(record.warnings,
+            (std::vector<std::string>{rounds[0].warnings[0], "throttled", "unsteady: the rounds spread by 75%"}));
+}
+
+TEST(Rounds, LoseTheirTimesToALaterFailure) {
+  std::vector rounds = {timed({}, 10), planned_record({})};
+  rounds[1].status = Status::crashed;
+  rounds[1].message = "gone";
+  const Record record = combine_rounds(rounds);
+  EXPECT_EQ(outcome_of(record), "crashed: in round 2: gone");
+  EXPECT_FALSE(record.latency_us || record.round_latencies_us);
 }
 
 TEST(Floor, IsTheLargerOfTheTwoLimits) {

@@ -7,6 +7,7 @@
 #include "worker/measure_case.h"
 #include "worker/measure_ceiling.h"
 #include "worker/memory_plan.h"
+#include "worker/tuner.h"
 
 namespace ffnbench {
 namespace {
@@ -97,6 +98,32 @@ TEST(Tuning, SaysWhyNoCandidateWorks) {
   EXPECT_EQ(measure_among({{1, Fault::no_last_token}, {1, Fault::unsupported}}).status, Status::wrong);
   EXPECT_EQ(measure_among({{1, Fault::unsupported}, {1, Fault::no_last_token}}).status, Status::wrong);
   EXPECT_EQ(measure_among({{1, Fault::unsupported}, {1, Fault::unsupported}}).status, Status::unsupported);
+}
+
+TEST(Tuning, HappensOnlyInTheFirstRound) {
+  std::vector<Candidate> candidates = {{300}, {200}};
+  FakeDevice device({.candidates = [&](const Case&) { return candidates; }});
+  Picks picks;
+  EXPECT_EQ(measure_case(device, kCase, {}, picks).implementation, "candidate 1");
+  candidates = {{100}, {250}};
+  EXPECT_NEAR(measure_case(device, kCase, {}, picks).latency_us.value_or(0), 250, 1e-6);
+  candidates = {{100}, {250, Fault::no_last_token}};
+  EXPECT_EQ(measure_case(device, kCase, {}, picks).status, Status::wrong);
+}
+
+TEST(Tuning, FindsAnotherBuildsPickByName) {
+  const Offer offer{.knobs = {{"up", {"ours", "plain", "blocked"}}}};
+  EXPECT_EQ(to_choice({{1, "blocked"}}, offer), Choice{2});
+  EXPECT_THROW(to_choice({{0, "gone"}}, offer), Unsupported);
+  EXPECT_THROW(to_choice({{0, "ours"}, {0, "ours"}}, offer), Unsupported);
+}
+
+TEST(Probes, TimeAFixedAmountOfWork) {
+  double bytes_per_s = 1e12;
+  FakeDevice device({.bytes_per_s = [&] { return bytes_per_s; }});
+  const double before_us = time_probe_us(device, kCase, Limit::memory).value_or(0);
+  bytes_per_s /= 4;
+  EXPECT_NEAR(time_probe_us(device, kCase, Limit::memory).value_or(0) / before_us, 4, 1e-9);
 }
 
 TEST(Ceilings, AreTheBestProbe) {

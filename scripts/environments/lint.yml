@@ -7,3 +7,4 @@ dependencies:
   - ruff=0.16
   - mypy=2
   - shellcheck=0.11
+  - actionlint=1.7

@@ -26,7 +26,7 @@ CaseSide side_of(const Record* record) {
 // The worst finding is the verdict, and the reason tells of all.
 void find(CaseComparison& row, CaseVerdict verdict, const std::string& reason) {
   row.verdict = std::min(row.verdict, verdict);
-  if (!reason.empty()) row.reason = row.reason ? fmt::format("{}; {}", *row.reason, reason) : reason;
+  row.reason = row.reason ? fmt::format("{}; {}", *row.reason, reason) : reason;
 }
 
 bool mostly_busy(const Record& record) {
@@ -59,21 +59,17 @@ std::optional<double> probe_ratio(const Record& base, const Record& next) {
   return largest;
 }
 
-// A case and a probe never feel a slower machine quite alike, so "as much" is two thirds of the change.
-bool moved_as_much(std::optional<double> probe, double ratio) {
-  return probe && std::log(*probe) / std::log(ratio) >= 2.0 / 3;
+// No two measurements feel a change quite alike, so "as much" is two thirds of it.
+bool moved_as_much(std::optional<double> other, double ratio) {
+  return other && std::log(*other) / std::log(ratio) >= 2.0 / 3;
 }
 
-// Why the machine may be what made a case slower; empty if nothing says so.
-std::string excuse(const CaseComparison& row, const Record& base, const Record& next, double ratio) {
-  if (moved_as_much(row.probe_ratio, ratio)) {
-    return fmt::format("the machine was slower: the probe moved by {}", format_change(row.probe_ratio.value_or(1)));
-  }
-  // Threads that wait for each other lose far more to a neighbour than a probe does, and tuning goes astray.
-  if (mostly_busy(next) && (!mostly_busy(base) || base.implementation != next.implementation)) {
-    return "other processes took a share of the device";
-  }
-  return "";
+// Threads that wait for each other lose far more to another process than a probe does, and tuning goes astray. So a
+// busy NEW is believed only if BASE ran alike, and even its luckiest sample is slower.
+bool neighbours_may_explain(const Record& base, const Record& next, double ratio, bool machine_slowed) {
+  const auto fastest = [](const Record& record) { return std::ranges::min(values_in(record.samples_us)); };
+  const bool alike = mostly_busy(base) && !machine_slowed && base.implementation == next.implementation;
+  return mostly_busy(next) && !(alike && moved_as_much(fastest(next) / fastest(base), ratio));
 }
 
 void judge_time(CaseComparison& row, const Record& base, const Record& next, const Standard& standard) {
@@ -85,11 +81,16 @@ void judge_time(CaseComparison& row, const Record& base, const Record& next, con
   const double limit = 1 + standard.threshold;
   if (ratio * limit < 1 && high < 1 && !moved_as_much(row.probe_ratio, ratio)) row.verdict = CaseVerdict::faster;
   if (ratio <= limit) return;
-  // Rounds that alternated have shared their machine.
-  const std::string doubt = low <= 1          ? "the interval includes 1"
-                            : standard.paired ? ""
-                                              : excuse(row, base, next, ratio);
-  find(row, doubt.empty() ? CaseVerdict::slower : CaseVerdict::too_noisy, doubt);
+  const bool apart = !standard.paired;  // rounds that alternated have shared their machine
+  if (low <= 1) {
+    find(row, CaseVerdict::too_noisy, "the interval includes 1");
+  } else if (apart && moved_as_much(row.probe_ratio, ratio)) {
+    find(row, CaseVerdict::too_noisy, "the probe slowed as much, so the machine was slower");
+  } else if (apart && neighbours_may_explain(base, next, ratio, row.probe_ratio > limit)) {
+    find(row, CaseVerdict::too_noisy, "other processes took a share of the device");
+  } else {
+    row.verdict = CaseVerdict::slower;
+  }
 }
 
 void judge_memory(CaseComparison& row, const Record& base, const Record& next, double threshold) {

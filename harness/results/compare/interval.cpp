@@ -60,12 +60,13 @@ RatioEstimate around(double ratio, const Mean& mean, double risk) {
           std::clamp(std::exp(mean.value + reach), ratio, highest)};
 }
 
-// The plain mean is the sharper on clean rounds, and the trimmed one where some were disturbed. Each gets half the
-// risk, so that taking the narrower interval is fair.
+// The plain mean is the sharper on clean rounds, and the trimmed one where some were disturbed. They share the
+// risk, so that taking the narrower interval is fair. On few rounds the trimmed one misses about twice as often as its
+// formula says, so its share is the smaller.
 RatioEstimate narrower(double ratio, const std::function<Mean(double share)>& mean_without, double risk) {
   constexpr double kTrimmedShare = 0.2;
   const RatioEstimate plain = around(ratio, mean_without(0), risk / 2);
-  const RatioEstimate trimmed = around(ratio, mean_without(kTrimmedShare), risk / 2);
+  const RatioEstimate trimmed = around(ratio, mean_without(kTrimmedShare), risk / 8);
   return trimmed.high / trimmed.low < plain.high / plain.low ? trimmed : plain;
 }
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -47,6 +48,19 @@ class Program:
     def results(self, flags, **options):
         self("run", *flags.split(), "--time", "0.005", "-o", "out", "--overwrite", **options)
         return self.load()["results"]
+
+    def save(self, name, data):
+        path = self.folder / f"{name}.json"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(data))
+
+    def variant(self, name, **variables):
+        """Another build, as far as `compare --paired` can tell: a script that starts this one with `variables`."""
+        script = self.folder / name
+        exports = "".join(f"export {key}={shlex.quote(value)}\n" for key, value in variables.items())
+        script.write_text(f'#!/bin/sh\n{exports}exec {shlex.quote(str(self.bin / "ffnbench"))} "$@"\n')
+        script.chmod(0o755)
+        return f"./{name}"
 
     def files(self):
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))

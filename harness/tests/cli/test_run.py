@@ -43,6 +43,22 @@ def test_a_failure_costs_one_case(fake):
     assert not workers_of(fake)
 
 
+def test_each_round_has_a_fresh_worker_and_the_first_rounds_choice(fake):
+    env = {"FAKE_TURNS": "turns", "FAKE_PASS_US": "200/100,50/104,50/103"}
+    results = fake.results("--device fake:0 --d 128 --batch 1,2 --rounds 3", env=env)
+    assert (fake.folder / "turns").read_text() == "..."
+    for result in results:
+        assert result["round_latencies_us"] == pytest.approx([100, 104, 103])
+        assert result["latency_us"] == pytest.approx(103)
+        assert len(result["round_compute_probe_us"]) == len(result["round_memory_probe_us"]) == 3
+
+
+def test_a_failed_case_gets_no_more_rounds(fake):
+    done = fake("run", *TINY.split(), "--batch", "1,2", "--rounds", "3", env={"FAKE_FAULTS": "2=crash"}, code=1)
+    assert (done.stderr.count("crashed"), done.stderr.count("100 µs")) == (1, 3)
+    assert "[6/6]" in done.stderr
+
+
 def test_measuring_nothing_is_a_failure(fake):
     (result,) = fake.results(f"{TINY} --batch 1 --kernel library", code=1)
     assert result["status"] == "unsupported"
@@ -123,6 +139,7 @@ def test_default_names_never_collide(fake):
     ("arguments", "message"),
     [
         ("run --d 0", "--d:"),
+        ("run --rounds 0", "--rounds:"),
         ("run --batch 1..8*1", "never reaches the end"),
         ("run --batch 1, 8", "--batch: a value is missing"),
         ("run --bacth 1", 'did you mean "--batch"?'),
@@ -142,6 +159,20 @@ def test_default_names_never_collide(fake):
         ("show nothing.json", "nothing.json: cannot be read"),
         ("show nothing.csv", "the JSON beside a CSV"),
         ("show .", "no .json files"),
+        ("compare a", "takes BASE and NEW"),
+        ("compare a b", "a: cannot be read"),
+        ("compare a b --threshold 0.05", "write it as in 5%"),
+        ("compare a b --threshold=-1%", "not a percentage"),
+        ("compare a b --threshold nan%", "not a percentage"),
+        ("compare a b --format markdwon", 'did you mean "markdown"?'),
+        ("compare a b --rounds 5", "needs --paired"),
+        ("compare a b --time-limit 5", "needs --paired"),
+        ("compare --paired ../bin/ffnbench", "two ffnbench programs"),
+        ("compare --paired ../bin/ffnbench ./nothing", "./nothing: cannot be run"),
+        ("compare --paired /bin/true ../bin/ffnbench", "does not answer --version as ffnbench does"),
+        ("compare --paired ../bin/ffnbench ../bin/ffnbench --device cuda", "cuda is not available"),
+        ("export a", "--format is required"),
+        ("export a --format xml", "choose from csv, markdown, gbench, github-action-benchmark"),
     ],
 )
 def test_bad_input_is_refused_before_anything_runs(fake, arguments, message):
