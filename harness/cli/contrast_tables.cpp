@@ -80,8 +80,7 @@ void print_contrasts(std::ostream& out, const std::vector<const Record*>& record
   print_contrast_table(out, fmt::format("Plain against gated at equal width{}", where), equal_width, false);
   print_contrast_table(out, fmt::format("One block across widths{}", where), across_widths, false);
   if (equal_budget.empty() && equal_width.empty() && across_widths.empty()) return;
-  out << "\nThe last three columns hold a row against the nearest above that has them empty. A tie is within the "
-         "noise.\n";
+  out << "\nThe last three columns are relative to the first row of a group. A tie is within the noise.\n";
 }
 
 }  // namespace ffnbench::cli

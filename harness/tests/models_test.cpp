@@ -149,9 +149,10 @@ TEST(ModelTypes, AreWellFormed) {
       if (value.is_string()) Formula{value.get<std::string>()};
     }
     if (entry.contains("refuse") || entry.contains("differs")) continue;
-    const json config = {{"model_type", type},        {"hidden_size", 8},       {"intermediate_size", 32},
-                         {"num_hidden_layers", 4},    {"n_routed_experts", 16}, {"num_experts_per_tok", 2},
-                         {"moe_intermediate_size", 4}};
+    json config = json::parse(R"({"hidden_size": 8, "d_model": 8, "dim": 8, "encoder": {"hidden_size": 8},
+        "intermediate_size": 32, "moe_intermediate_size": 4, "num_hidden_layers": 4, "n_routed_experts": 16,
+        "num_experts_per_tok": 2})");
+    config["model_type"] = type;
     EXPECT_FALSE(blocks_in(config).empty()) << type;
   }
 }

@@ -16,6 +16,7 @@ using nlohmann::json;
 
 constexpr std::initializer_list<const char*> kWidthKeys = {"hidden_size", "d_model", "n_embd", "n_embed", "dim"};
 
+// Looks in the language model's section, if the config has one.
 class Clues {
  public:
   explicit Clues(const json& config) : config_(config) {
@@ -72,8 +73,9 @@ std::string advice_from_clues(const json& config) {
                         size_or_placeholder(hidden), block ? block->name : "NAME",
                         bias.is_boolean() ? (bias.get<bool>() ? "yes" : "no") : "yes,no", gated ? "gated" : "plain");
   }
-  if (expert_hidden.is_number_integer())
+  if (expert_hidden.is_number_integer()) {
     text += fmt::format("\nFor one expert, take --hidden {}.", expert_hidden.dump());
+  }
   return text;
 }
 

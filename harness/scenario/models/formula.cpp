@@ -121,7 +121,7 @@ bool contains(const json& list, const json& item) {
     return list.get<std::string>().find(item.get<std::string>()) != std::string::npos;
   }
   if (!list.is_array() && !list.is_null()) throw BadValue(item.is_string() ? "text is needed" : "a list is needed");
-  return std::find(list.begin(), list.end(), item) != list.end();
+  return std::ranges::any_of(list, [&](const json& each) { return each == item; });
 }
 
 json calculate(std::string_view token, double left, double right) {
