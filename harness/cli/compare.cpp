@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <iostream>
 
 #include "cli/commands.h"
@@ -20,7 +21,7 @@ double parse_threshold(const Setting* setting) {
   const std::string_view text = trim(setting->text);
   double percent = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
-  if (error != std::errc() || trim({end, text.end()}) != "%" || !(percent >= 0 && percent <= 1e9)) {
+  if (error != std::errc() || trim({end, text.end()}) != "%" || !std::isfinite(percent) || percent < 0) {
     setting->refuse(fmt::format("\"{}\" is not a percentage; write it as in 5% or 2.5%", setting->text));
   }
   return percent / 100;

@@ -115,7 +115,7 @@ void print_text(std::ostream& out, const Comparison& comparison) {
     for (const std::string& item : items) out << "  " << printable(item) << '\n';
   }
   out << '\n';
-  print_table(out, columns_of(comparison), {"probe", "rounds", "base", "new"});
+  print_table(out, columns_of(comparison), {"probe", "rounds"});
   out << '\n';
   for (const std::string& line : summary_of(comparison)) out << line << '\n';
   out << headline_of(comparison) << '\n';

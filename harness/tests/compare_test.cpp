@@ -103,7 +103,7 @@ CaseVerdict paired_verdict(Noise noise, int seed, double slowdown) {
 
 TEST(Interval, MatchesWelchsAndStudents) {
   // Logarithms -1, 0, 1 against 1, 2, 3. Half of the risk goes to the plain mean: t is 2.776 at 4 degrees of freedom.
-  const Times base = {std::exp(-1.0), 1, std::exp(1.0)};
+  const Times base = {1 / std::numbers::e, 1, std::numbers::e};
   const RatioEstimate apart = estimate_from_rounds(base, scaled(base, std::exp(2.0)), 0.1);
   EXPECT_NEAR(std::log(apart.ratio), 2, 1e-9);
   EXPECT_NEAR(std::log(apart.high), 2 + 2.7764 * std::sqrt(2.0 / 3), 1e-3);

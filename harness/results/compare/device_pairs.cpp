@@ -46,9 +46,10 @@ void require_same_machine(const std::vector<DevicePair>& pairs, const std::vecto
   const bool any_match = std::ranges::any_of(pairs, [](const DevicePair& pair) { return pair.next.has_value(); });
   for (const auto& [base, next] : pairs) {
     if (!base || next) continue;
+    const DeviceRun& gone = *base;
     for (const DeviceRun& newcomer : newcomers) {
-      const bool replaces = newcomer.device->backend == base->device->backend && !newcomer.device->software;
-      if (replaces || !any_match) refuse_hardware(*base, newcomer);
+      const bool replaces = newcomer.device->backend == gone.device->backend && !newcomer.device->software;
+      if (replaces || !any_match) refuse_hardware(gone, newcomer);
     }
   }
 }
