@@ -94,7 +94,7 @@ std::string headline_of(const Comparison& comparison) {
   const char* outcome = comparison.verdict == GateVerdict::regression  ? "Regression"
                         : comparison.verdict == GateVerdict::too_noisy ? "Too noisy to tell"
                                                                        : "No regression";
-  return fmt::format("{} at a threshold of {:g}%: {}", outcome, comparison.standard.threshold * 100,
+  return fmt::format("{} at a threshold of {:.10g}%: {}", outcome, comparison.standard.threshold * 100,
                      fmt::join(parts, ", "));
 }
 
