@@ -14,7 +14,8 @@ elseif(NOT HWLOC_INCLUDE_DIR OR NOT HWLOC_LIBRARY)
 endif()
 
 add_backend(cpu
-  cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp topology.cpp
+  allowed_kernels.cpp cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp
+  topology.cpp training_block.cpp
   highway/kernels.cpp highway/probe_kernels.cpp highway/strip_block.cpp highway/strips.cpp
   onednn/library.cpp onednn/library_block.cpp onednn/packed_layer.cpp onednn/projection.cpp onednn/token_codes.cpp)
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})

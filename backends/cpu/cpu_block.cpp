@@ -12,7 +12,6 @@
 #include "cpu/thread_pool.h"
 #include "ffn/cost.h"
 #include "support/enum_name.h"
-#include "support/integers.h"
 
 namespace ffnbench::cpu {
 namespace {
@@ -54,16 +53,11 @@ class CpuBlock : public Block {
   }
 
   void poison() override {
-    constexpr std::byte kNan{0xFF};  // all ones is a NaN in every format
-    parallel_fill(y_.data(), kNan, y_.bytes());
-    for (const Implementation::Buffer& buffer : chosen_->buffers()) parallel_fill(buffer.data, kNan, buffer.bytes);
+    parallel_fill(y_.data(), kPoison, y_.bytes());
+    for (const Implementation::Buffer& buffer : chosen_->buffers()) parallel_fill(buffer.data, kPoison, buffer.bytes);
   }
 
-  Matrix read() override {
-    Matrix copy(y_.format(), y_.rows(), y_.columns());
-    parallel_copy(copy.data(), y_.data(), y_.bytes());
-    return copy;
-  }
+  Matrix read() override { return parallel_copy(y_); }
 
   BlockInfo info() const override {
     BlockInfo info{
@@ -79,7 +73,7 @@ class CpuBlock : public Block {
 
  private:
   Case spec_;
-  std::array<std::shared_ptr<const Matrix>, kInputCount> inputs_;
+  Inputs inputs_;
   BlockWeights weights_;
   Matrix y_;
   std::unique_ptr<Implementation> chosen_;
@@ -88,7 +82,6 @@ class CpuBlock : public Block {
 }  // namespace
 
 Offer offer_block(const Case& spec) {
-  constexpr std::int64_t kScratchPerThread = 4 * kMiB;
   const WeightFormat format = traits_of(spec.precision).weights;
   Knob knob{"kernels", {}};
   std::int64_t buffer_bytes = 0;

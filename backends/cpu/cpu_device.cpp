@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <hwy/base.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@
 #include "cpu/onednn/library.h"
 #include "cpu/probes.h"
 #include "cpu/thread_pool.h"
+#include "cpu/training_block.h"
 #include "support/enum_name.h"
 #include "support/host_limits.h"
 
@@ -21,23 +21,9 @@ constexpr std::array kPrecisions = {Precision::f32,  Precision::f16,  Precision:
                                     Precision::int8, Precision::q8_0, Precision::q4_0};
 constexpr WarmUp kWarmUp{0.04, 0.1};
 
-// ONEDNN_MAX_CPU_ISA holds for our kernels and probes too, so that one setting stands for an older processor.
-void limit_highway_as_onednn() {
-  using Isa = dnnl::cpu_isa;
-  std::int64_t disabled = 0;
-  if (!may_use(Isa::avx512_core_bf16)) disabled |= HWY_AVX3_ZEN4;
-  if (!may_use(Isa::avx512_core_vnni)) disabled |= HWY_AVX3_DL;
-  if (!may_use(Isa::avx512_core)) disabled |= HWY_AVX3;
-  if (!may_use(Isa::avx2)) disabled |= HWY_AVX2;
-  hwy::DisableTargets(disabled);
-}
-
 class CpuDevice : public Device {
  public:
-  CpuDevice() : topology_(pool_topology()) {
-    use_threads(topology_.default_threads());
-    limit_highway_as_onednn();
-  }
+  CpuDevice() : topology_(pool_topology()) { use_threads(topology_.default_threads()); }
 
   DeviceInfo info() const override {
     const dnnl::version_t* onednn = dnnl::version();
@@ -61,7 +47,7 @@ class CpuDevice : public Device {
       throw Unsupported(fmt::format("more threads than the {} that affinity and cgroup quota allow this process",
                                     topology_.max_threads()));
     }
-    Offer offer = offer_block(spec);
+    Offer offer = spec.pass == Pass::train ? offer_training(spec) : offer_block(spec);
     offer.cache_bytes = topology_.cache_bytes(threads_of(spec));
     offer.warm_up = kWarmUp;
     return offer;
@@ -69,7 +55,7 @@ class CpuDevice : public Device {
 
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override {
     use_threads(threads_of(spec));
-    return make_block(spec, operands, weight_copies);
+    return (spec.pass == Pass::train ? make_training_block : make_block)(spec, operands, weight_copies);
   }
 
   std::unique_ptr<Monitor> monitor(const Case& spec) override {

@@ -78,6 +78,12 @@ void parallel_copy(std::byte* to, const std::byte* from, std::int64_t bytes) {
   }
 }
 
+Matrix parallel_copy(const Matrix& matrix) {
+  Matrix copy(matrix.format(), matrix.rows(), matrix.columns());
+  parallel_copy(copy.data(), matrix.data(), matrix.bytes());
+  return copy;
+}
+
 void parallel_fill(std::byte* to, std::byte value, std::int64_t bytes) {
 #pragma omp parallel for schedule(static) if (bytes > 16 * kPage)
   for (std::int64_t start = 0; start < bytes; start += kPage) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "backend/backend.h"
 #include "support/integers.h"
@@ -95,12 +94,11 @@ std::string describe(const Candidate& candidate) {
 }
 
 BlockShape block_shape(const Case& spec) {
-  constexpr std::int64_t kMaxElements = std::numeric_limits<std::int32_t>::max();
   constexpr std::int64_t kMaxTokens = 1 << 19;  // keeps a grid's second dimension under 65,536 for any tile
   constexpr std::int64_t kSliceMultiple = 4;    // of rows, which keeps every slice aligned to 256 bytes
   const std::int64_t d = round_up(spec.d, width_multiple(spec.precision));
   const std::int64_t hidden = round_up(spec.hidden, width_multiple(spec.precision));
-  const std::int64_t fit = kMaxElements / std::max(d, 2 * hidden) / kSliceMultiple * kSliceMultiple;
+  const std::int64_t fit = kMostElements / std::max(d, 2 * hidden) / kSliceMultiple * kSliceMultiple;
   if (fit == 0) throw Unsupported("the CUDA backend takes d up to 2^29 and hidden up to 2^28, less 64");
   const std::int64_t tokens = std::min({spec.batch, fit, kMaxTokens});
   return {{spec.precision, tokens, d, hidden, spec.block.activation, spec.block.gated, spec.bias, spec.d},

@@ -74,6 +74,8 @@ inline bool unpacks_first(const ProjectionShape& shape, const Candidate& candida
 WeightLayout layout_of(const Candidate& candidate);
 std::string describe(const Candidate& candidate);
 
+inline constexpr std::int64_t kMostElements = INT32_MAX;
+
 // A block's two projections. Their `tokens` is the size of a slice: kernels, cuBLASLt's among them, index with 32
 // bits, so a batch whose activations pass 2³¹ elements runs in slices.
 struct BlockShape {

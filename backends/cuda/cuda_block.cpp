@@ -50,12 +50,11 @@ class CudaBlock : public Block {
   Timing run(std::int64_t first, std::int64_t count) override { return replay_->run(first, count); }
 
   void poison() override {
-    constexpr int kNan = 0xFF;  // all ones is a NaN in every format
-    hidden_.fill(kNan, stream());
-    y_.fill(kNan, stream());
+    hidden_.fill(kPoison, stream());
+    y_.fill(kPoison, stream());
     for (const Stage* stage : {&up_, &down_}) {
       for (const auto& buffers : {stage->activations(), stage->workspaces()}) {
-        for (const DeviceBuffer* buffer : buffers) buffer->fill(kNan, stream());
+        for (const DeviceBuffer* buffer : buffers) buffer->fill(kPoison, stream());
       }
     }
   }

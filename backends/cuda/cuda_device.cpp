@@ -9,6 +9,7 @@
 #include "cuda/cuda_block.h"
 #include "cuda/nvml.h"
 #include "cuda/probes.h"
+#include "cuda/training_block.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -72,7 +73,7 @@ class CudaDevice : public Device {
                                     name_of(spec.precision), needed / 10, needed % 10, properties_.major,
                                     properties_.minor));
     }
-    Offer offer = offer_block(spec, card_);
+    Offer offer = spec.pass == Pass::train ? offer_training(spec) : offer_block(spec, card_);
     offer.cache_bytes = card_.l2_bytes;
     offer.warm_up = kGpuWarmUp;
     offer.shares_host_memory = properties_.integrated != 0;
@@ -81,7 +82,7 @@ class CudaDevice : public Device {
   }
 
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override {
-    return make_block(context(), spec, operands, weight_copies);
+    return (spec.pass == Pass::train ? make_training_block : make_block)(context(), spec, operands, weight_copies);
   }
 
   std::unique_ptr<Monitor> monitor(const Case& /*spec*/) override { return std::make_unique<CardMonitor>(bus_id_); }

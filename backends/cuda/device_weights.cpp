@@ -13,7 +13,6 @@ DeviceWeights::DeviceWeights(const ProjectionShape& shape, Layer gate, Layer up,
       buffer_(copies * bytes_per_copy(shape)) {}
 
 std::int64_t DeviceWeights::bytes_per_copy(const ProjectionShape& shape) {
-  constexpr std::int64_t kAlignment = 256;  // what cuBLASLt assumes of a matrix unless told otherwise
   return round_up(shape.matrix_bytes() + shape.scale_bytes() + (shape.bias ? shape.bytes(shape.weight_rows()) : 0),
                   kAlignment);
 }

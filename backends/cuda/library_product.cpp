@@ -12,6 +12,8 @@
 namespace ffnbench::cuda {
 namespace {
 
+constexpr std::uint32_t kLeastRowAlignment = 64;  // bytes, in a padded row of 16-bit values
+
 void check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw std::bad_alloc();
   if (status != CUBLAS_STATUS_SUCCESS)
@@ -38,11 +40,11 @@ cublasComputeType_t compute_type(Precision precision) {
   return precision == Precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
 }
 
-cublasLtEpilogue_t epilogue_of(const ProjectionShape& shape) {
-  switch (shape.activation) {
-    case Activation::relu: return shape.bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
-    case Activation::gelu_tanh: return shape.bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
-    default: return shape.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+cublasLtEpilogue_t epilogue_of(Activation activation, bool has_bias) {
+  switch (activation) {
+    case Activation::relu: return has_bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+    case Activation::gelu_tanh: return has_bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+    default: return has_bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
   }
 }
 
@@ -76,26 +78,32 @@ bool library_can_apply(Activation activation, Precision precision) {
          (activation == Activation::gelu_tanh && precision != Precision::f32);
 }
 
-// cuBLASLt is column-major, where this is outᵀ = weights · inᵀ: the "TN" product, which is its fastest.
-LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProjectionShape& shape, int suggestion,
+ProductShape forward_product(Precision precision, std::int64_t tokens, std::int64_t inputs, std::int64_t outputs,
+                             Activation activation) {
+  return {precision, {tokens, inputs, inputs}, {outputs, inputs, inputs, true}, {tokens, outputs, outputs}, activation};
+}
+
+// cuBLASLt is column-major, where this is outᵀ = rightᵀ · leftᵀ. A forward product is then "TN", which is its fastest.
+LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& shape, int suggestion,
                                const std::byte* example_bias)
-    : library_(library), precision_(shape.precision) {
+    : library_(library), precision_(shape.precision), accumulates_(shape.accumulates) {
   cublasLtMatmulDesc_t operation = nullptr;
   check(cublasLtMatmulDescCreate(&operation, compute_type(precision_),
                                  precision_ == Precision::int8 ? CUDA_R_32I : CUDA_R_32F));
   operation_.reset(operation);
-  set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
-  set<std::uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(shape));
-  if (shape.bias) set(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, example_bias);
+  set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, shape.right.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
+  set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB, shape.left.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
+  set<std::uint32_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(shape.activation, example_bias != nullptr));
+  if (example_bias != nullptr) set(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, example_bias);
 
-  const auto dense = [&](cudaDataType type, std::int64_t rows, std::int64_t columns) {
+  const auto describe = [](cudaDataType type, const MatrixLayout& matrix) {
     cublasLtMatrixLayout_t layout = nullptr;
-    check(cublasLtMatrixLayoutCreate(&layout, type, rows, columns, rows));
+    check(cublasLtMatrixLayoutCreate(&layout, type, matrix.columns, matrix.rows, matrix.stride));
     return Layout(layout);
   };
-  weights_ = dense(operand_type(precision_), shape.inputs, shape.outputs);
-  in_ = dense(operand_type(precision_), shape.inputs, shape.tokens);
-  out_ = dense(result_type(precision_), shape.outputs, shape.tokens);
+  left_ = describe(operand_type(precision_), shape.left);
+  right_ = describe(operand_type(precision_), shape.right);
+  out_ = describe(result_type(precision_), shape.out);
 
   cublasLtMatmulPreference_t preference = nullptr;
   check(cublasLtMatmulPreferenceCreate(&preference));
@@ -104,25 +112,31 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProjectionShape& 
   // Otherwise it may add the partial sums of a split product in 16 bits.
   set<std::uint32_t>(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
 
+  // A bias's gradient, the one result that has a single row, follows others in its buffer.
+  if (shape.out.rows == 1 && !shape.right.transposed) {
+    set<std::uint32_t>(preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, kLeastRowAlignment);
+    set<std::uint32_t>(preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, kLeastRowAlignment);
+  }
+
   std::array<cublasLtMatmulHeuristicResult_t, kLibrarySuggestions> suggestions{};
   int count = 0;
   const cublasStatus_t status =
-      cublasLtMatmulAlgoGetHeuristic(library, operation, weights_.get(), in_.get(), out_.get(), out_.get(), preference,
+      cublasLtMatmulAlgoGetHeuristic(library, operation, right_.get(), left_.get(), out_.get(), out_.get(), preference,
                                      kLibrarySuggestions, suggestions.data(), &count);
   if (status != CUBLAS_STATUS_NOT_SUPPORTED) check(status);
   if (count == 0) throw Unsupported("cuBLASLt has no kernel for a product of this shape");
   choice_ = suggestions.at(std::min(suggestion, count - 1));
 }
 
-void LibraryProduct::enqueue(const ProjectionData& data, const DeviceBuffer& workspace, cudaStream_t stream) const {
+void LibraryProduct::enqueue(const std::byte* left, const std::byte* right, const std::byte* bias, std::byte* out,
+                             const DeviceBuffer& workspace, cudaStream_t stream) const {
   constexpr std::int32_t kWholeOne = 1;
-  constexpr float kZero = 0;  // as an integer too
+  const float beta = accumulates_ ? 1 : 0;  // zero is the same as an integer
   const float factor = precision_ == Precision::fp8 ? kFp8SumFactor : 1;
   const void* alpha = precision_ == Precision::int8 ? static_cast<const void*>(&kWholeOne) : &factor;
-  if (data.bias != nullptr) set(operation_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, data.bias);
-  check(cublasLtMatmul(library_, operation_.get(), alpha, data.weights, weights_.get(), data.in, in_.get(), &kZero,
-                       data.out, out_.get(), data.out, out_.get(), &choice_.algo, workspace.data(), workspace.size(),
-                       stream));
+  if (bias != nullptr) set(operation_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+  check(cublasLtMatmul(library_, operation_.get(), alpha, right, right_.get(), left, left_.get(), &beta, out,
+                       out_.get(), out, out_.get(), &choice_.algo, workspace.data(), workspace.size(), stream));
 }
 
 bool LibraryProduct::uses_tf32() const {

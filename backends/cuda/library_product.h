@@ -21,15 +21,38 @@ inline constexpr std::int64_t kMaxWorkspaceBytes = 32 * kMiB;
 // Whether cuBLASLt has an epilogue for exactly this function.
 bool library_can_apply(Activation activation, Precision precision);
 
-// out[tokens, outputs] = act(in · weightsᵀ + bias) in one cuBLASLt call. `shape` is not gated, and has no runs. In
-// int8 and fp8 it has no bias or activation either, and `out` is the sums of the codes (see sum_bytes).
+// Row-major, in elements.
+struct MatrixLayout {
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t stride;
+  bool transposed = false;  // the product reads it as [columns, rows]
+};
+
+// out = act(left · right + bias), or with `accumulates`, out += left · right. In int8 and fp8 there is no bias or
+// activation, `right` is transposed, and `out` is the sums of the codes (see sum_bytes).
+struct ProductShape {
+  Precision precision;
+  MatrixLayout left;
+  MatrixLayout right;
+  MatrixLayout out;
+  Activation activation = Activation::identity;
+  bool accumulates = false;
+};
+
+// in[tokens, inputs] · weights[outputs, inputs]ᵀ, all dense.
+ProductShape forward_product(Precision precision, std::int64_t tokens, std::int64_t inputs, std::int64_t outputs,
+                             Activation activation = Activation::identity);
+
+// One cuBLASLt call.
 class LibraryProduct {
  public:
   // Takes the library's suggestion of that rank, or its last if it has fewer. Throws Unsupported if it has none.
-  // `example_bias` is a bias that `enqueue` could be given.
-  LibraryProduct(cublasLtHandle_t library, const ProjectionShape& shape, int suggestion, const std::byte* example_bias);
+  // `example_bias` is a bias that `enqueue` could be given, or null for none.
+  LibraryProduct(cublasLtHandle_t library, const ProductShape& shape, int suggestion, const std::byte* example_bias);
 
-  void enqueue(const ProjectionData& data, const DeviceBuffer& workspace, cudaStream_t stream) const;
+  void enqueue(const std::byte* left, const std::byte* right, const std::byte* bias, std::byte* out,
+               const DeviceBuffer& workspace, cudaStream_t stream) const;
 
   std::int64_t workspace_bytes() const { return static_cast<std::int64_t>(choice_.workspaceSize); }
   bool uses_tf32() const;
@@ -39,9 +62,10 @@ class LibraryProduct {
 
   cublasLtHandle_t library_;
   Precision precision_;
+  bool accumulates_;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
-  Layout weights_;
-  Layout in_;
+  Layout left_;
+  Layout right_;
   Layout out_;
   cublasLtMatmulHeuristicResult_t choice_{};
 };

@@ -51,9 +51,12 @@ class LibraryProjection : public Projection {
       : shape_(shape),
         fused_(kernel.fused),
         in_epilogue_(kernel.fused && !shape.gated && library_can_apply(shape.activation, shape.precision)),
-        product_(library, product_shape(), kernel.suggestion, least_aligned(example_bias)) {
+        product_(library,
+                 forward_product(shape.precision, shape.tokens, shape.inputs, product_outputs(),
+                                 in_epilogue_ ? shape.activation : Activation::identity),
+                 kernel.suggestion, shape.in_8_bits() ? nullptr : least_aligned(example_bias)) {
     workspace = DeviceBuffer(product_.workspace_bytes());
-    const std::int64_t values = shape.tokens * product_shape().outputs;
+    const std::int64_t values = shape.tokens * product_outputs();
     if (shape.in_8_bits()) sums = DeviceBuffer(values * sum_bytes(shape.precision));
     if (shape.gated && !(fused_ && shape.in_8_bits())) pre_activations = DeviceBuffer(shape.bytes(values));
   }
@@ -63,19 +66,14 @@ class LibraryProjection : public Projection {
     const auto bias = [&](std::int64_t row) { return data.bias != nullptr ? data.bias + shape_.bytes(row) : nullptr; };
     // The rows from `row` on, in `out` or else as sums.
     const auto product = [&](std::int64_t row, std::byte* out) {
-      product_.enqueue({.weights = data.weights + row * shape_.row_bytes(),
-                        .scales = nullptr,
-                        .bias = has_sums ? nullptr : bias(row),
-                        .in = data.in,
-                        .token_scales = nullptr,
-                        .out = has_sums ? sums.data() : out},
-                       workspace, stream);
+      product_.enqueue(data.in, data.weights + row * shape_.row_bytes(), has_sums ? nullptr : bias(row),
+                       has_sums ? sums.data() : out, workspace, stream);
       return has_sums ? Values{sums.data(), reinterpret_cast<const float*>(data.scales) + row, bias(row)} : Values{out};
     };
     const auto elementwise = [&](Activation activation, const Values& in, const Values& multiplier, std::byte* out) {
       if (activation == Activation::identity && multiplier.data == nullptr && in.data == out) return;
       launch_elementwise({shape_.precision, activation, shape_.activation, shape_.tokens, shape_.outputs,
-                          product_shape().outputs, in, multiplier, data.token_scales, out},
+                          product_outputs(), in, multiplier, data.token_scales, out},
                          stream);
     };
     std::byte* gate = pre_activations.data();
@@ -105,14 +103,7 @@ class LibraryProjection : public Projection {
     return bias != nullptr && shape_.gated && !fused_ ? bias + shape_.bytes(shape_.outputs) : bias;
   }
 
-  ProjectionShape product_shape() const {
-    ProjectionShape product = shape_;
-    product.gated = false;
-    product.bias &= !shape_.in_8_bits();
-    product.outputs = fused_ ? shape_.weight_rows() : shape_.outputs;
-    product.activation = in_epilogue_ ? shape_.activation : Activation::identity;
-    return product;
-  }
+  std::int64_t product_outputs() const { return fused_ ? shape_.weight_rows() : shape_.outputs; }
 
   ProjectionShape shape_;
   bool fused_;

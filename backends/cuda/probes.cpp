@@ -26,16 +26,16 @@ struct ProbeData {
 // In int8 and fp8 even the library's block spends a part of its time on scales, so its product is timed alone.
 Probe bare_product(const Context& context, Precision precision) {
   constexpr std::int64_t kSide = 4096;
-  const ProjectionShape shape{precision, kSide, 2 * kSide, kSide};
+  constexpr std::int64_t kMatrixBytes = kSide * 2 * kSide;
+  const ProductShape shape = forward_product(precision, kSide, 2 * kSide, kSide);
   cudaStream_t stream = context.stream.get();
-  const auto data = std::make_shared<ProbeData>(shape.weight_format(), 2 * shape.matrix_bytes(), stream);
+  const auto data = std::make_shared<ProbeData>(traits_of(precision).weights, 2 * kMatrixBytes, stream);
   const auto product = std::make_shared<LibraryProduct>(context.library.get(), shape, 0, nullptr);
   const auto workspace = std::make_shared<DeviceBuffer>(product->workspace_bytes());
   const auto sums = std::make_shared<DeviceBuffer>(kSide * kSide * sum_bytes(precision));
   const auto pass = [=](std::int64_t /*pass*/) {
     const std::byte* codes = data->values.data();
-    product->enqueue({codes, nullptr, nullptr, codes + shape.matrix_bytes(), nullptr, sums->data()}, *workspace,
-                     stream);
+    product->enqueue(codes, codes + kMatrixBytes, nullptr, sums->data(), *workspace, stream);
   };
   return {std::make_unique<GraphReplay>(context, 1, pass), 2.0 * kSide * 2 * kSide * kSide};
 }

@@ -23,7 +23,10 @@ struct Destroyer {
 template <typename Handle, auto kDestroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<kDestroy>>;
 
-// Uninitialised device memory, aligned to 256 bytes.
+inline constexpr std::int64_t kAlignment = 256;  // what cuBLASLt assumes of a matrix unless told otherwise
+inline constexpr int kPoison = 0xFF;             // all ones is a NaN in every format
+
+// Uninitialised device memory, aligned to kAlignment.
 class DeviceBuffer {
  public:
   DeviceBuffer() = default;

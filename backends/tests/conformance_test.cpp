@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "backend/backend.h"
 #include "ffn/cost.h"
@@ -79,17 +80,42 @@ TEST_F(Conformance, ShapesWithOneSideTinyOrLarge) {
   }
 }
 
+TEST_F(Conformance, TrainingInEveryBlock) {
+  for (const auto& [d, hidden, batch] : {std::array{1, 1, 1}, {10, 1023, 3}, {67, 131, 1}, {61, 97, 37}}) {
+    for (const BlockType& block : kBlockTypes) {
+      for (const bool bias : {false, true}) {
+        for (const Kernel kernel : {Kernel::best, Kernel::unfused}) {
+          everywhere({d, hidden, batch, block, bias, {}, Pass::train, kernel}, expect_every_candidate_right);
+        }
+      }
+    }
+  }
+}
+
+// With so many pre-activations, some fall within rounding of a kink.
+TEST_F(Conformance, TrainingOnShapesWithOneSideTinyOrLarge) {
+  for (const auto& [d, hidden, batch] :
+       {std::array{1, 300, 7}, {300, 1, 7}, {3, 5, 70'001}, {8, 70'001, 2}, {260, 520, 300}}) {
+    for (const char* name : {"relu", "reglu", "swiglu_clamped"}) {
+      const BlockType block = find_block_type(name).value_or(BlockType());
+      everywhere({d, hidden, batch, block, true, {}, Pass::train}, expect_every_candidate_right);
+    }
+  }
+}
+
 TEST_F(Conformance, RandomShapes) {
   const auto size = [](int most) { return *rc::gen::resize(100, rc::gen::inRange(1, most)); };
   EXPECT_TRUE(rc::check([&] {
-    const Case spec{size(300),
-                    size(600),
-                    size(*rc::gen::element(3, 20, 150)),
-                    *rc::gen::elementOf(kBlockTypes),
-                    *rc::gen::arbitrary<bool>(),
-                    {},
-                    {},
-                    *rc::gen::elementOf(kKernels)};
+    Case spec{size(300),
+              size(600),
+              size(*rc::gen::element(3, 20, 150)),
+              *rc::gen::elementOf(kBlockTypes),
+              *rc::gen::arbitrary<bool>(),
+              {},
+              {},
+              *rc::gen::elementOf(kKernels)};
+    everywhere(spec, expect_every_candidate_right);
+    spec.pass = Pass::train;
     everywhere(spec, expect_every_candidate_right);
   }));
 }
@@ -165,6 +191,54 @@ TEST_F(Conformance, ADroppedRowIsCaught) {
     EXPECT_NE(fault_without(&Operands::up, spec.hidden - 1), "");
     EXPECT_NE(fault_without(&Operands::down, spec.d - 1), "");
   });
+}
+
+// The device's own gradients, made wrong afterwards or by giving it another dy than is checked.
+TEST_F(Conformance, AWrongGradientIsCaught) {
+  for (const char* name : {"relu", "swiglu", "swiglu_clamped"}) {
+    const BlockType type = find_block_type(name).value_or(BlockType());
+    everywhere({48, 96, 16, type, true, {}, Pass::train}, [](Device& device, const Case& spec) {
+      const std::optional<Offer> offer = offer_for(device, spec);
+      if (!offer) return;
+      Operands operands = make_operands(spec, 1);
+      const AnswerKey key(spec, operands, 1);
+      const auto after_one_pass = [&] {
+        auto block = device.build(spec, operands, 1);
+        block->choose(Choice(offer->knobs.size()));
+        block->run(0, 1);
+        return block;
+      };
+      const auto block = after_one_pass();
+      const Matrix y = block->read();
+      const Gradients right = block->gradients();
+      for (const Gradient which : magic_enum::enum_values<Gradient>()) {
+        if (!has_gradient(spec, which)) continue;
+        std::vector<float> values(right[which].rows() * right[which].columns());
+        right[which].read(0, values);
+        const auto fault_with = [&](const std::vector<float>& changed) {
+          Matrix matrix(NumberFormat::f32, right[which].rows(), right[which].columns());
+          matrix.write(0, changed);
+          Gradients gradients = right;
+          gradients[which] = matrix.view();
+          return key.check(y, gradients, 0).fault;
+        };
+        EXPECT_EQ(fault_with(values), "");
+        std::vector<float> larger = values;
+        for (float& value : larger) value *= 1 + 8 * static_cast<float>(traits_of(spec.precision).error_bound);
+        EXPECT_TRUE(fault_with(larger).starts_with(name_of(which))) << name_of(which);
+        std::fill(values.end() - right[which].columns(), values.end(), 0.0F);
+        EXPECT_TRUE(fault_with(values).starts_with(name_of(which))) << name_of(which) << " without its last row";
+      }
+
+      auto dy = std::make_shared<Matrix>(y.format(), spec.batch, spec.d);
+      std::memcpy(dy->data(), operands.output_gradients[0]->data(), dy->bytes() / spec.batch * (spec.batch - 1));
+      operands.output_gradients[0] = dy;
+      const auto without_last_token = after_one_pass();
+      Gradients gradients = without_last_token->gradients();
+      gradients[Gradient::dx] = right[Gradient::dx];
+      EXPECT_NE(key.check(y, gradients, 0).fault, "");
+    });
+  }
 }
 
 TEST_F(Conformance, AWholeMeasurementDropsNoCandidate) {

@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 #include "ffn/answer_key.h"
 #include "ffn/cost.h"
+#include "support/enum_name.h"
 
 namespace ffnbench {
 
@@ -22,12 +23,17 @@ inline std::vector<Choice> candidates_of(const Offer& offer) {
   return choices;
 }
 
-// Only `library` may be missing from a precision that a device lists.
+// Only `library` may be missing from the forward pass in a precision that a device lists. A device that trains at all
+// does so in each that is not quantised.
 inline std::optional<Offer> offer_for(const Device& device, const Case& spec) {
   try {
     return device.offer(spec);
   } catch (const Unsupported& unsupported) {
-    EXPECT_EQ(spec.kernel, Kernel::library) << unsupported.what();
+    if (spec.pass == Pass::forward) {
+      EXPECT_EQ(spec.kernel, Kernel::library) << unsupported.what();
+    } else if (!is_quantised(traits_of(spec.precision).weights)) {
+      EXPECT_THROW(device.offer({.pass = Pass::train, .threads = spec.threads}), Unsupported) << unsupported.what();
+    }
     return std::nullopt;
   }
 }
@@ -47,13 +53,22 @@ inline void expect_every_candidate_right(Device& device, const Case& spec) {
     for (const auto& [first, count] : {std::pair{0, 1}, {1, 1}, {2, 4}}) {
       block->poison();
       ASSERT_NE(key.check(block->read(), 0).fault, "") << "poison() left y as it was";
+      const Gradients gradients = block->gradients();
+      for (const Gradient which : magic_enum::enum_values<Gradient>()) {
+        ASSERT_TRUE(gradients[which].rows() == 0 || gradients[which].first_unwritten() == 0)
+            << "poison() left " << name_of(which);
+      }
       block->run(first, count);
-      ASSERT_EQ(key.check(block->read(), (first + count - 1) % kInputCount).fault, "");
+      ASSERT_EQ(key.check(block->read(), block->gradients(), (first + count - 1) % kInputCount).fault, "");
     }
     EXPECT_GE(info.weight_bytes, weight_bytes(spec));
     EXPECT_LE(info.weight_bytes, offer->bytes_per_copy);
     EXPECT_GE(info.activation_bytes, 2 * token_bytes(spec));
-    EXPECT_LE(info.activation_bytes + info.workspace_bytes, offer->other_bytes + token_bytes(spec));
+    const bool trains = spec.pass == Pass::train;
+    const std::int64_t gradient_bytes = trains ? offer->bytes_per_copy - info.weight_bytes : 0;
+    EXPECT_GE(info.workspace_bytes, trains ? weight_bytes(spec) : 0);
+    EXPECT_LE(info.activation_bytes + info.workspace_bytes,
+              offer->other_bytes + gradient_bytes + (trains ? 2 : 1) * token_bytes(spec));
   }
 }
 

@@ -21,6 +21,7 @@ class VulkanDevice : public Device {
   DeviceInfo info() const override { return info_; }
 
   Offer offer(const Case& spec) const override {
+    if (spec.pass == Pass::train) throw Unsupported("the Vulkan backend has no training pass");
     if (spec.kernel == Kernel::library)
       throw Unsupported("Vulkan has no vendor library; `best` and `unfused` run our shaders");
     if (std::ranges::count(info_.precisions, spec.precision) == 0) {

@@ -9,6 +9,7 @@
 
 #include "ffn/case.h"
 #include "ffn/device_info.h"
+#include "ffn/gradients.h"
 #include "ffn/operands.h"
 
 // All that a backend implements. It runs what it is told and reports how long that took; choosing, verifying and
@@ -40,7 +41,7 @@ using Choice = std::vector<std::size_t>;  // an option for each knob
 struct BlockInfo {
   std::string implementation;
   std::string arithmetic;  // the format in which products are taken
-  // As allocated, for one copy of the weights and one input.
+  // As allocated, for one copy of the weights and one input. The weights' gradients are workspace.
   std::int64_t weight_bytes = 0;
   std::int64_t activation_bytes = 0;
   std::int64_t workspace_bytes = 0;
@@ -52,6 +53,7 @@ class Block : public Work {
   virtual void choose(const Choice& choice) = 0;  // comes before anything else; may throw Unsupported
   virtual void poison() = 0;                      // fills every buffer that a pass writes with NaN
   virtual Matrix read() = 0;                      // y of the last pass
+  virtual Gradients gradients() { return {}; }    // of the last training pass; valid until the next call of any kind
   virtual BlockInfo info() const = 0;
 };
 
@@ -70,8 +72,9 @@ inline constexpr double kLongestSubmissionSeconds = 0.1;
 // What running a case would take. Making one allocates nothing for the case.
 struct Offer {
   std::vector<Knob> knobs{};
-  std::int64_t bytes_per_copy = 0;               // of the weights; at most
+  std::int64_t bytes_per_copy = 0;               // of the weights, and in training their gradients; at most
   std::int64_t other_bytes = 0;                  // at most
+  std::int64_t host_bytes = 0;                   // that the block keeps on the host as well
   std::optional<std::int64_t> own_free_bytes{};  // if the device has a limit of its own
   bool shares_host_memory = true;
   std::optional<std::int64_t> cache_bytes{};  // the sum of the last-level caches that the case would use

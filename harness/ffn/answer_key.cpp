@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 
 #include "ffn/cost.h"
-#include "ffn/random_bits.h"
+#include "ffn/sampling.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -20,19 +19,6 @@ std::int64_t checked_token_count(const Case& spec) {
   constexpr std::int64_t kAtLeast = 8;
   const std::int64_t affordable = std::min(kProductBudget / weight_count(spec), kValueBudget / (spec.d + spec.hidden));
   return std::min(spec.batch, std::max(kAtLeast, affordable));
-}
-
-// One token from each of `count` equal stretches of the batch, so that no part of it goes unchecked.
-std::vector<std::int64_t> pick_tokens(std::int64_t batch, std::int64_t count, std::uint64_t seed) {
-  std::vector<std::int64_t> tokens(count);
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::int64_t first = i * batch / count;
-    const std::int64_t length = (i + 1) * batch / count - first;
-    tokens[i] = first + static_cast<std::int64_t>(random_bits(~seed, i) % static_cast<std::uint64_t>(length));
-  }
-  tokens.front() = 0;
-  tokens.back() = batch - 1;
-  return tokens;
 }
 
 // Rounding errors go with the size of the terms that were summed, not of their sum. In a wide block the two are
@@ -49,21 +35,6 @@ double rounding_scale(std::span<const double> hidden, std::int64_t d) {
   const double typical_output = std::sqrt(squares / width);
   const double largest_contribution = largest * std::sqrt(static_cast<double>(d) / width);
   return std::max(6 * typical_output, 3 * largest_contribution);
-}
-
-// The position of the first element that is not a finite number, or y.size().
-std::int64_t first_unwritten(const Matrix& y) {
-  constexpr std::int64_t kChunk = 4096;
-  std::int64_t earliest = y.size();
-#pragma omp parallel for schedule(static) reduction(min : earliest)
-  for (std::int64_t first = 0; first < y.size(); first += kChunk) {
-    std::array<float, kChunk> chunk;
-    const auto values = std::span(chunk).first(std::min(kChunk, y.size() - first));
-    y.read(first, values);
-    const auto found = std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
-    if (found != values.end()) earliest = std::min(earliest, first + (found - values.begin()));
-  }
-  return earliest;
 }
 
 struct Distance {
@@ -85,16 +56,9 @@ Distance distance_of(const Matrix& y, std::int64_t token, const double* expected
 }  // namespace
 
 AnswerKey::AnswerKey(const Case& spec, const Operands& operands, std::uint64_t seed)
-    : spec_(spec), seed_(seed), tokens_(pick_tokens(spec.batch, checked_token_count(spec), seed)) {
-  Rows x;
-  std::vector<float> row(spec.d);
-  for (const auto& input : operands.inputs) {
-    for (const std::int64_t token : tokens_) {
-      input->read(token * spec.d, row);
-      x.insert(x.end(), row.begin(), row.end());
-    }
-  }
-  ReferencePass pass = reference_forward(spec.block, operands, x);
+    : spec_(spec), seed_(seed), tokens_(pick_evenly(spec.batch, checked_token_count(spec), seed)) {
+  if (spec.pass == Pass::train) gradients_.emplace(spec, operands, tokens_, seed);
+  ReferencePass pass = reference_forward(spec.block, operands, rows_of(operands.inputs, tokens_));
   expected_ = std::move(pass.y);
   for (std::size_t first = 0; first < pass.hidden.size(); first += spec.hidden) {
     rounding_scale_.push_back(rounding_scale(std::span(pass.hidden).subspan(first, spec.hidden), spec.d));
@@ -102,14 +66,23 @@ AnswerKey::AnswerKey(const Case& spec, const Operands& operands, std::uint64_t s
 }
 
 std::int64_t AnswerKey::bytes_needed(const Case& spec) {
-  return kInputCount * checked_token_count(spec) * (4 * spec.d + 3 * spec.hidden) * std::int64_t{sizeof(double)};
+  const std::int64_t tokens = checked_token_count(spec);
+  return kInputCount * tokens * (4 * spec.d + 3 * spec.hidden) * std::int64_t{sizeof(double)} +
+         (spec.pass == Pass::train ? GradientKey::bytes_needed(spec, tokens) : 0);
+}
+
+Verdict AnswerKey::check(const Matrix& y, const Gradients& gradients, int input) const {
+  Verdict verdict = check(y, input);
+  if (!gradients_ || !verdict.fault.empty()) return verdict;
+  Verdict backward = gradients_->check(gradients, input);
+  if (!backward.fault.empty()) return backward;
+  verdict.error = std::max(verdict.error, backward.error);
+  return verdict;
 }
 
 Verdict AnswerKey::check(const Matrix& y, int input) const {
-  if (const std::int64_t position = first_unwritten(y); position < y.size()) {
-    return {std::nullopt,
-            fmt::format("y[{}, {}] was not written or is not finite", position / spec_.d, position % spec_.d)};
-  }
+  if (std::string fault = unwritten_fault("y", y.view()); !fault.empty()) return {{}, fault};
+
   std::vector<double> plain;
   std::vector<double> scaled;
   std::size_t row = input * tokens_.size();

@@ -9,7 +9,7 @@
 
 namespace ffnbench {
 
-enum class Pass { forward };
+enum class Pass { forward, train };
 enum class Kernel { best, library, unfused };
 enum class Cache { cold, warm };
 enum class Part { dense, expert, shared };

@@ -19,8 +19,10 @@ constexpr std::int64_t parameter_count(const Case& spec) {
   return weight_count(spec) + (spec.bias ? up_matrices(spec) * spec.hidden + spec.d : 0);
 }
 
-// The products only: a multiplication and an addition for each weight and token.
-constexpr std::int64_t flop_count(const Case& spec) { return 2 * weight_count(spec) * spec.batch; }
+// The products only: a multiplication and an addition for each weight and token, and twice that again for gradients.
+constexpr std::int64_t flop_count(const Case& spec) {
+  return (spec.pass == Pass::train ? 3 : 1) * 2 * weight_count(spec) * spec.batch;
+}
 
 // Matrices, their scales and biases, without any padding that a device adds.
 constexpr std::int64_t weight_bytes(const Case& spec) {
@@ -35,8 +37,10 @@ constexpr std::int64_t token_bytes(const Case& spec) {
   return spec.batch * spec.d * bytes_of(traits_of(spec.precision).storage);
 }
 
-// What no implementation can avoid moving in one pass: the weights, x and y.
-constexpr std::int64_t traffic_bytes(const Case& spec) { return weight_bytes(spec) + 2 * token_bytes(spec); }
+// What no implementation can avoid moving in one pass: the weights, x and y, and in training the gradient of each.
+constexpr std::int64_t traffic_bytes(const Case& spec) {
+  return (spec.pass == Pass::train ? 2 : 1) * (weight_bytes(spec) + 2 * token_bytes(spec));
+}
 
 constexpr std::int64_t amount_against(Limit limit, const Case& spec) {
   return limit == Limit::memory ? traffic_bytes(spec) : flop_count(spec);

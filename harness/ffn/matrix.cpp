@@ -1,7 +1,11 @@
 #include "ffn/matrix.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstring>
 
+#include "ffn/quantise.h"
 #include "ffn/small_floats.h"
 #include "ffn/vectorised.h"
 
@@ -40,6 +44,32 @@ void store_values(NumberFormat format, std::span<const float> values, std::byte*
   } else {
     narrow(format, values.data(), reinterpret_cast<std::uint16_t*>(stored), values.size());
   }
+}
+
+void MatrixView::read(std::int64_t first, std::span<float> values) const {
+  while (!values.empty()) {
+    const std::int64_t count =
+        stride_ == columns_ ? std::ssize(values) : std::min(columns_ - first % columns_, std::ssize(values));
+    load_values(format_, data_ + (first / columns_ * stride_ + first % columns_) * bytes_of(format_),
+                values.first(count));
+    first += count;
+    values = values.subspan(count);
+  }
+}
+
+std::optional<std::int64_t> MatrixView::first_unwritten() const {
+  constexpr std::int64_t kChunk = 4096;
+  std::int64_t earliest = size();
+#pragma omp parallel for schedule(static) reduction(min : earliest)
+  for (std::int64_t first = 0; first < size(); first += kChunk) {
+    std::array<float, kChunk> chunk;
+    const auto values = std::span(chunk).first(std::min(kChunk, size() - first));
+    read(first, values);
+    if (std::isfinite(largest_magnitude(values))) continue;
+    const auto found = std::ranges::find_if_not(values, [](float value) { return std::isfinite(value); });
+    earliest = std::min(earliest, first + (found - values.begin()));
+  }
+  return earliest < size() ? std::optional(earliest) : std::nullopt;
 }
 
 }  // namespace ffnbench

@@ -7,14 +7,12 @@ namespace ffnbench {
 namespace {
 
 // Each operand has a random sequence of its own. Renumbering changes the data that a seed stands for.
-enum Sequence : std::uint64_t { kGate = 0, kUp = 2, kDown = 4, kInputs = 6 };
+enum Sequence : std::uint64_t { kGate = 0, kUp = 2, kDown = 4, kInputs = 6, kOutputGradients = 8 };
 
 }  // namespace
 
 ValueSource input_values(const Case& spec, std::uint64_t seed, int input) {
-  // Pre-activations of unit variance would never reach the clamps.
-  const double variance = spec.block.activation == Activation::clamped_swiglu ? 4 * 4 : 1;
-  return normal_values(variance, random_bits(seed, kInputs + input));
+  return normal_values(input_deviation(spec) * input_deviation(spec), random_bits(seed, kInputs + input));
 }
 
 Operands make_operands(const Case& spec, std::uint64_t seed) {
@@ -30,6 +28,9 @@ Operands make_operands(const Case& spec, std::uint64_t seed) {
   Operands operands;
   for (int input = 0; input < kInputCount; ++input) {
     operands.inputs[input] = matrix(spec.batch, spec.d, input_values(spec, seed, input));
+    if (spec.pass == Pass::forward) continue;
+    operands.output_gradients[input] =
+        matrix(spec.batch, spec.d, normal_values(1, random_bits(seed, kOutputGradients + input)));
   }
   if (spec.block.gated) operands.gate = layer(kGate, spec.hidden, spec.d);
   operands.up = layer(kUp, spec.hidden, spec.d);

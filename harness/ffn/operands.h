@@ -19,14 +19,22 @@ struct Layer {
 // Passes alternate between the inputs, so that a pass which misses a write cannot pass on its forerunner's values.
 inline constexpr int kInputCount = 2;
 
+using Inputs = std::array<std::shared_ptr<const Matrix>, kInputCount>;  // each [batch, d]
+
 struct Operands {
-  std::array<std::shared_ptr<const Matrix>, kInputCount> inputs{};  // [batch, d]
-  Layer gate{};                                                     // empty in a plain block
+  Inputs inputs{};
+  Layer gate{};  // empty in a plain block
   Layer up{};
   Layer down{};
+  Inputs output_gradients{};  // dy, in training
 };
 
-// Inputs and biases have unit variance, and weights 1/fan-in. The inputs of swiglu_clamped are four times as large.
+// Of x. Pre-activations of unit variance would never reach the clamps.
+constexpr double input_deviation(const Case& spec) {
+  return spec.block.activation == Activation::clamped_swiglu ? 4 : 1;
+}
+
+// Biases and dy have unit variance, and weights 1/fan-in.
 Operands make_operands(const Case& spec, std::uint64_t seed);
 
 // One of those inputs, before it is rounded to the precision's format.

@@ -42,6 +42,11 @@ constexpr NumberFormat number_format(WeightFormat format) {
   return format == WeightFormat::f16 ? NumberFormat::f16 : NumberFormat::bf16;
 }
 
+constexpr WeightFormat weight_format(NumberFormat format) {
+  if (format == NumberFormat::f32) return WeightFormat::f32;
+  return format == NumberFormat::f16 ? WeightFormat::f16 : WeightFormat::bf16;
+}
+
 // With the scales. A last run is stored whole.
 constexpr std::int64_t row_bytes(WeightFormat format, std::int64_t columns) {
   if (has_run_scales(format)) return (columns + kRunLength - 1) / kRunLength * (kRunLength * bits_of(format) / 8 + 2);

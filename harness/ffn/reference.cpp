@@ -42,6 +42,10 @@ void round_tokens(WeightFormat format, Rows& in, std::int64_t inputs) {
   }
 }
 
+double sigmoid(double z) { return 1 / (1 + std::exp(-z)); }
+
+}  // namespace
+
 Rows project(const Layer& layer, Rows in) {
   const std::int64_t outputs = layer.weights->rows();
   const std::int64_t inputs = layer.weights->columns();
@@ -74,9 +78,22 @@ Rows project(const Layer& layer, Rows in) {
   return out;
 }
 
-double sigmoid(double z) { return 1 / (1 + std::exp(-z)); }
+Rows rows_of(const Matrix& matrix, std::span<const std::int64_t> tokens) {
+  Rows rows;
+  rows.reserve(tokens.size() * matrix.columns());
+  std::vector<float> row(matrix.columns());
+  for (const std::int64_t token : tokens) {
+    matrix.read(token * matrix.columns(), row);
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  return rows;
+}
 
-}  // namespace
+Rows rows_of(const Inputs& inputs, std::span<const std::int64_t> tokens) {
+  Rows rows;
+  for (const auto& input : inputs) std::ranges::copy(rows_of(*input, tokens), std::back_inserter(rows));
+  return rows;
+}
 
 double activate(Activation activation, double z) {
   switch (activation) {

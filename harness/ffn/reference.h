@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "ffn/block_type.h"
@@ -15,6 +16,11 @@ struct ReferencePass {
   Rows hidden;  // [tokens, hidden], after activation and gate
   Rows y;       // [tokens, d]
 };
+
+Rows rows_of(const Matrix& matrix, std::span<const std::int64_t> tokens);
+Rows rows_of(const Inputs& inputs, std::span<const std::int64_t> tokens);  // of one input after the other
+
+Rows project(const Layer& layer, Rows in);
 
 double activate(Activation activation, double z);
 double gated_value(Activation activation, double up);  // what the activated gate multiplies

@@ -32,7 +32,7 @@ inline constexpr auto kKeys = std::to_array<Key>({
     {"kernel", Scope::axis, "LIST", "best (default), library, unfused"},
     {"cache", Scope::axis, "LIST", "cold (default): weights come from memory; warm: one copy, reused"},
     {"threads", Scope::axis, "LIST", "CPU threads (default: the fastest physical cores that may be used)"},
-    {"pass", Scope::axis, "LIST", "forward (default)"},
+    {"pass", Scope::axis, "LIST", "forward (default), or train: forward and backward"},
     {"model", Scope::axis, "LIST", "A name from `ffnbench models`, or a config.json: sets d, hidden, block and bias"},
     {"match-budget", Scope::sweep, "", "Read --hidden as the plain width, and give gated blocks two thirds of it"},
     {"multiple-of", Scope::sweep, "N", "Round every derived width up to a multiple of N"},

@@ -25,7 +25,7 @@ std::vector<Sample> CheckedBlock::single_calls(int count) {
 }
 
 std::vector<Sample> CheckedBlock::checked(std::vector<Sample> samples) {
-  const Verdict verdict = key_->check(block_->read(), last_input());
+  const Verdict verdict = key_->check(block_->read(), block_->gradients(), last_input());
   if (!verdict.fault.empty()) throw WrongOutput(verdict);
   worst_.error = std::max(worst_.error, verdict.error);
   worst_.scaled |= verdict.scaled;

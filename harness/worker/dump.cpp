@@ -8,6 +8,7 @@
 #include <system_error>
 #include <vector>
 
+#include "support/enum_name.h"
 #include "support/integers.h"
 
 namespace ffnbench {
@@ -45,12 +46,19 @@ void save(const std::filesystem::path& path, const auto* matrix, Shape shape) {
 
 }  // namespace
 
-void dump_case(const std::filesystem::path& folder, const Operands& operands, int input, const Matrix& y) {
+void dump_case(const std::filesystem::path& folder, const Operands& operands, int input, const Matrix& y,
+               const Gradients& gradients) {
   save(folder / "x.npy", operands.inputs[input].get(), Shape::matrix);
   save(folder / "y.npy", &y, Shape::matrix);
   for (const auto& [name, layer] : {std::pair{"gate", operands.gate}, {"up", operands.up}, {"down", operands.down}}) {
     save(folder / fmt::format("w_{}.npy", name), layer.weights.get(), Shape::matrix);
     save(folder / fmt::format("b_{}.npy", name), layer.bias.get(), Shape::vector);
+  }
+  save(folder / "dy.npy", operands.output_gradients[input].get(), Shape::matrix);
+  for (const auto& [which, name] : magic_enum::enum_entries<Gradient>()) {
+    const MatrixView& gradient = gradients[which];
+    save(folder / fmt::format("{}.npy", name), gradient.size() > 0 ? &gradient : nullptr,
+         is_of_bias(which) ? Shape::vector : Shape::matrix);
   }
 }
 

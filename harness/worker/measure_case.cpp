@@ -69,6 +69,7 @@ void measure(Record& record, Device& device, const MeasureOptions& options, Pick
     checked.choose(to_choice(*picks, offer));
     set_footprint(record, block->info());
     time_block(record, checked, device, offer.warm_up, options.time_s);
+    record.precision_loss = key.precision_loss(block->read(), checked.last_input());
   } catch (const WrongOutput& wrong) {
     record.status = Status::wrong;
     record.message = wrong.what();
@@ -76,7 +77,7 @@ void measure(Record& record, Device& device, const MeasureOptions& options, Pick
   }
   if (!options.dump_folder) return;
   try {
-    dump_case(*options.dump_folder, operands, checked.last_input(), block->read());
+    dump_case(*options.dump_folder, operands, checked.last_input(), block->read(), block->gradients());
   } catch (const std::system_error& error) {  // no reason to lose the measurement
     record.warnings.push_back(std::string(kDumpFailed) + error.what());
   }

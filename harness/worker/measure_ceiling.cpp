@@ -38,6 +38,10 @@ double library_rate(Device& device, Case spec, Limit limit) {
   spec.batch = limit == Limit::memory ? 1 : many_tokens;
   spec.block = {"linear", Activation::identity, false};
   spec.bias = false;
+  spec.pass = Pass::forward;
+  // Runs are held to the peak of the fastest arithmetic that each kind of device multiplies them in.
+  if (has_run_scales(traits_of(spec.precision).weights))
+    spec.precision = spec.threads ? Precision::int8 : Precision::f16;
   spec.kernel = Kernel::library;
   spec.cache = limit == Limit::memory ? Cache::cold : Cache::warm;
   try {

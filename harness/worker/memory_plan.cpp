@@ -29,7 +29,8 @@ std::int64_t copies_wanted(const Case& spec, const Offer& offer) {
   if (spec.cache == Cache::warm) return 1;
   const std::int64_t target = cold_bytes(offer.cache_bytes);
   // Padding can make tiny weights many times their size, and then more copies only add page faults.
-  const std::int64_t sensible = std::clamp<std::int64_t>(2 * target / offer.bytes_per_copy + 1, 1, kMaxCopies);
+  const std::int64_t most_bytes = (spec.pass == Pass::train ? 4 : 2) * target;
+  const std::int64_t sensible = std::clamp<std::int64_t>(most_bytes / offer.bytes_per_copy + 1, 1, kMaxCopies);
   return std::min(ceil_div(target, weight_bytes(spec)), sensible);
 }
 
@@ -42,7 +43,9 @@ std::int64_t cold_bytes(std::optional<std::int64_t> cache_bytes) {
 std::int64_t usable_bytes(std::int64_t free_bytes) { return free_bytes / 100 * kUsablePercent; }
 
 MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t host_free_bytes) {
-  const std::int64_t checking_bytes = (kInputCount + 1) * token_bytes(spec) + AnswerKey::bytes_needed(spec);
+  const std::int64_t token_matrices = (spec.pass == Pass::train ? 2 : 1) * kInputCount + 1;  // x, any dy, and y as read
+  const std::int64_t checking_bytes =
+      token_matrices * token_bytes(spec) + AnswerKey::bytes_needed(spec) + offer.host_bytes;
   std::int64_t affordable = kMaxCopies;
   if (offer.own_free_bytes) {
     affordable = count_that_fits(offer.bytes_per_copy, offer.other_bytes, *offer.own_free_bytes, "the device's memory");

@@ -4,8 +4,8 @@
 Example, with PyTorch in an environment of its own:
   scripts/peers/versus.py --peer "/path/to/python scripts/peers/torch_ffn.py"
 
-A peer is a command that takes `--seconds S --cold-mib M BLOCK:D:HIDDEN:BATCH:PRECISION` and prints one JSON line,
-with "peer" and "us", for each of its modes. Its fastest mode counts.
+A peer is a command that takes `[--train] --seconds S --cold-mib M BLOCK:D:HIDDEN:BATCH:PRECISION` and prints one
+JSON line, with "peer" and "us", for each of its modes. Its fastest mode counts.
 """
 
 import argparse
@@ -47,6 +47,7 @@ def time_ours(cell: Cell, args: argparse.Namespace) -> tuple[dict[str, Any], dic
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "cell.json")
         flags = {**vars(cell), "device": args.device, "time": args.seconds, "output": path}
+        flags["pass"] = "train" if args.train else "forward"
         output_of([args.ffnbench, "run", *(f"--{name}={value}" for name, value in flags.items())])
         data = json.loads(path.read_text())
     return data["results"][0], data["devices"][0]
@@ -59,7 +60,8 @@ def time_peer(cell: Cell, device: dict[str, Any], args: argparse.Namespace) -> t
     if device["default_threads"]:
         env |= {"OMP_NUM_THREADS": str(device["default_threads"]), "OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
     case = f"swiglu:{cell.d}:{cell.hidden}:{cell.batch}:{cell.precision}"
-    command = [*shlex.split(args.peer), "--seconds", str(args.seconds), "--cold-mib", str(cold_mib), case]
+    peer = shlex.split(args.peer) + (["--train"] if args.train else [])
+    command = [*peer, "--seconds", str(args.seconds), "--cold-mib", str(cold_mib), case]
     return min((line["us"], line["peer"]) for line in map(json.loads, output_of(command, env).splitlines()))
 
 
@@ -90,6 +92,7 @@ def main() -> None:
     parser.add_argument("--shapes", default="768x2048,2048x8192", help="each DxHIDDEN")
     parser.add_argument("--batch", default="1,8,64,512")
     parser.add_argument("--precision", default="f32,bf16")
+    parser.add_argument("--train", action="store_true", help="time forward and backward together")
     parser.add_argument("--rounds", type=int, default=3, help="turns for each side; the median counts")
     parser.add_argument("--seconds", type=float, default=0.3, help="of timed work in each turn")
     args = parser.parse_args()

@@ -177,15 +177,34 @@ void finish(const Finishing& given) {
 }
 
 template <typename Stored>
-void elementwise(const Elementwise& work) {
-  const auto* gate = reinterpret_cast<const Stored*>(work.gate);
-  auto* values = reinterpret_cast<Stored*>(work.values);
+void activate_all(const Activating& given) {
+  const Activating work = given;
+  const auto* in = reinterpret_cast<const Stored*>(work.in);
+  const auto* value = reinterpret_cast<const Stored*>(work.value);
   for (std::int64_t i = 0; i < work.count; i += kLanes) {
     const std::int64_t left = work.count - i;
-    const Floats own = load_floats(values + i, left);
-    store_floats(gate == nullptr ? activate(work.activation, own)
-                                 : load_floats(gate + i, left) * gated_value(work.activation, own),
-                 values + i, left);
+    Floats result = activate(work.activation, load_floats(in + i, left));
+    if (value != nullptr) result *= gated_value(work.gate, load_floats(value + i, left));
+    store_floats(result, reinterpret_cast<Stored*>(work.out) + i, left);
+  }
+}
+
+template <typename Stored>
+void differentiate_all(const Differentiating& given) {
+  const Differentiating work = given;
+  auto* in = reinterpret_cast<Stored*>(work.in);
+  auto* value = reinterpret_cast<Stored*>(work.value);
+  for (std::int64_t i = 0; i < work.count; i += kLanes) {
+    const std::int64_t left = work.count - i;
+    Floats delta = load_floats(reinterpret_cast<const Stored*>(work.delta) + i, left);
+    Floats slope;
+    const Floats activated = activate(work.activation, load_floats(in + i, left), slope);
+    if (value != nullptr) {
+      const Floats up = load_floats(value + i, left);
+      store_floats(unless_clamped(work.gate, up, delta * activated), value + i, left);
+      delta *= gated_value(work.gate, up);
+    }
+    store_floats(delta * slope, in + i, left);
   }
 }
 
@@ -201,7 +220,8 @@ Kernels kernels_of(std::integer_sequence<int, kIndex...> /*tile*/) {
           .prepare = prepare<Format>,
           .multiply = {multiply<Format, kIndex + 1>...},
           .finish = finish<Stored, hwy::IsSame<Format, Int8Format>()>,
-          .elementwise = elementwise<Stored>};
+          .activate = activate_all<Stored>,
+          .differentiate = differentiate_all<Stored>};
 }
 
 template <typename Format>

@@ -57,11 +57,24 @@ struct Finishing {
   std::int64_t outputs;  // that are left in a token, from `out` on
 };
 
-// values = act(values), or, given an activated gate, the gate times the values. Both are in the stored format.
-struct Elementwise {
+// out = act(in), times `value` if there is one, in the stored format. `gate` is the block's activation, which may clamp
+// `value`. `out` may be one of the others.
+struct Activating {
   Activation activation;
-  const std::byte* gate;
-  std::byte* values;
+  Activation gate;
+  const std::byte* in;
+  const std::byte* value;
+  std::byte* out;
+  std::int64_t count;
+};
+
+// Given the gradient `delta` of that `out`, replaces `in` and `value` with their own gradients.
+struct Differentiating {
+  Activation activation;
+  Activation gate;
+  std::byte* in;
+  std::byte* value;
+  const std::byte* delta;
   std::int64_t count;
 };
 
@@ -79,7 +92,8 @@ struct Kernels {
   void (*prepare)(const Preparation&);
   void (*multiply[kMostTokens])(const Multiplication&);  // for 1, 2, … tile_tokens tokens
   void (*finish)(const Finishing&);
-  void (*elementwise)(const Elementwise&);
+  void (*activate)(const Activating&);
+  void (*differentiate)(const Differentiating&);
 };
 
 // On the best instruction set that Highway may use. Empty for fp8, and on x86 without AVX2.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "cpu/allowed_kernels.h"
 #include "cpu/highway/strips.h"
 #include "ffn/cost.h"
 #include "support/integers.h"
@@ -178,8 +179,10 @@ class StripBlock : public Implementation {
 #pragma omp barrier
 #pragma omp for schedule(static) nowait
     for (std::int64_t token = 0; token < values.rows(); ++token) {
-      kernels().elementwise(
-          {activation_, gate != nullptr ? gate->row(token) : nullptr, values.row(token), values.columns()});
+      std::byte* own = values.row(token);
+      kernels().activate(
+          gate != nullptr ? Activating{Activation::identity, activation_, gate->row(token), own, own, values.columns()}
+                          : Activating{activation_, activation_, own, nullptr, own, values.columns()});
     }
   }
 
@@ -263,7 +266,7 @@ class StripBlock : public Implementation {
 }  // namespace
 
 std::vector<StripOptions> strip_options(const Case& spec) {
-  const std::optional<Kernels> kernels = kernels_for(traits_of(spec.precision).weights);
+  const std::optional<Kernels> kernels = allowed_kernels(traits_of(spec.precision).weights);
   if (!kernels) return {};
   const bool fused = spec.kernel != Kernel::unfused;
   // Few tokens like their weights in the first-level cache. Many would rather not load and store their sums so often.

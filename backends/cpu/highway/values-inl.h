@@ -71,7 +71,14 @@ HWY_INLINE Floats at_least(Floats z, float limit) { return hn::IfThenElse(hn::Lt
 // Past ±80 the result would overflow, or be subnormal and slow.
 HWY_INLINE Floats exponential(Floats z) { return hn::Exp(FloatTag(), at_least(at_most(z, 80), -80)); }
 
-HWY_INLINE Floats scaled_sigmoid(Floats scale, Floats z) { return scale / (all(1) + exponential(hn::Neg(z))); }
+HWY_INLINE Floats sigmoid(Floats z) { return all(1) / (all(1) + exponential(hn::Neg(z))); }
+
+// z·σ(t), and its slope, given that of t.
+HWY_INLINE Floats swish(Floats z, Floats t, Floats t_slope, Floats& slope) {
+  const Floats share = sigmoid(t);
+  slope = share * hn::MulAdd(z * t_slope, all(1) - share, all(1));
+  return z * share;
+}
 
 // Φ(z), from formula 7.1.26 of Abramowitz and Stegun, which gives erf to 1.5e-7.
 HWY_INLINE Floats normal_cdf(Floats z) {
@@ -84,25 +91,46 @@ HWY_INLINE Floats normal_cdf(Floats z) {
   return hn::IfThenElse(hn::Lt(z, all(0)), tail, all(1) - tail);
 }
 
-HWY_INLINE Floats activate(Activation activation, Floats z) {
+HWY_INLINE Floats activate(Activation activation, Floats z, Floats& slope) {
   switch (activation) {
-    case Activation::relu: return at_least(z, 0);
-    case Activation::relu2: return at_least(z, 0) * z;
-    case Activation::gelu: return z * normal_cdf(z);
-    case Activation::gelu_tanh:  // (1 + tanh t) / 2 = σ(2t)
-      return scaled_sigmoid(z, all(1.59576912F) * z * hn::MulAdd(all(0.044715F) * z, z, all(1)));
-    case Activation::clamped_swiglu: z = at_most(z, kSwigluLimit); [[fallthrough]];
-    case Activation::quick_gelu: return scaled_sigmoid(z, all(1.702F) * z);
-    case Activation::silu: return scaled_sigmoid(z, z);
-    case Activation::sigmoid: return scaled_sigmoid(all(1), z);
+    case Activation::relu: slope = hn::IfThenElseZero(hn::Gt(z, all(0)), all(1)); return at_least(z, 0);
+    case Activation::relu2: slope = all(2) * at_least(z, 0); return at_least(z, 0) * z;
+    case Activation::gelu:
+      slope = hn::MulAdd(all(0.39894228F) * z, exponential(all(-0.5F) * z * z), normal_cdf(z));
+      return z * normal_cdf(z);
+    case Activation::gelu_tanh: {  // (1 + tanh t) / 2 = σ(2t)
+      const Floats cubic = all(1.59576912F * 0.044715F) * z * z;
+      return swish(z, z * (cubic + all(1.59576912F)), hn::MulAdd(all(3), cubic, all(1.59576912F)), slope);
+    }
+    case Activation::quick_gelu: return swish(z, all(1.702F) * z, all(1.702F), slope);
+    case Activation::silu: return swish(z, z, all(1), slope);
+    case Activation::sigmoid: slope = sigmoid(z) * (all(1) - sigmoid(z)); return sigmoid(z);
+    case Activation::clamped_swiglu: {
+      const Floats limited = at_most(z, kSwigluLimit);
+      const Floats activated = swish(limited, all(1.702F) * limited, all(1.702F), slope);
+      slope = hn::IfThenZeroElse(hn::Gt(z, limited), slope);
+      return activated;
+    }
     case Activation::identity: break;
   }
+  slope = all(1);
   return z;
+}
+
+HWY_INLINE Floats activate(Activation activation, Floats z) {
+  Floats unused;  // and so never computed
+  return activate(activation, z, unused);
 }
 
 // What the activated gate multiplies.
 HWY_INLINE Floats gated_value(Activation activation, Floats up) {
   return activation == Activation::clamped_swiglu ? at_least(at_most(up, kSwigluLimit), -kSwigluLimit) + all(1) : up;
+}
+
+// No gradient passes a clamp that holds.
+HWY_INLINE Floats unless_clamped(Activation activation, Floats up, Floats gradient) {
+  if (activation != Activation::clamped_swiglu) return gradient;
+  return hn::IfThenZeroElse(hn::Gt(hn::Abs(up), all(kSwigluLimit)), gradient);
 }
 
 }  // namespace ffnbench::cpu::HWY_NAMESPACE

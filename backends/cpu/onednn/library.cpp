@@ -43,6 +43,14 @@ bool has_arithmetic(NumberFormat format) {
   return true;
 }
 
+dnnl::primitive_attr strict_attributes(const dnnl::post_ops& post_ops) {
+  dnnl::primitive_attr attributes;
+  attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);
+  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+  attributes.set_post_ops(post_ops);
+  return attributes;
+}
+
 void require_tuned_kernel(const dnnl::primitive_desc& description, std::string_view what) {
   if (!description || std::string_view(description.impl_info_str()).find("ref") != std::string_view::npos) {
     throw Unsupported(fmt::format("oneDNN has no optimised kernel for {} with these instructions", what));

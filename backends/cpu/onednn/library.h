@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "ffn/precision.h"
+#include "support/integers.h"
 
 // The little that every use of oneDNN here shares.
 namespace ffnbench::cpu {
@@ -23,6 +24,13 @@ bool has_exact_int8();
 
 // Whether the instructions that oneDNN may use multiply this format directly.
 bool has_arithmetic(NumberFormat format);
+
+// Every product's: true to its format whatever ONEDNN_DEFAULT_FPMATH_MODE says, and with scratch memory that we hold,
+// so that it is counted and poisoned.
+dnnl::primitive_attr strict_attributes(const dnnl::post_ops& post_ops);
+inline constexpr std::int64_t kScratchPerThread = 4 * kMiB;  // at most
+
+inline constexpr bool kAllowEmpty = true;  // no kernel gives an empty description instead of an exception
 
 // oneDNN falls back to its reference code in silence, and that would time the code instead of the processor.
 // Throws Unsupported, naming `what`, if it has done so or has no kernel at all.

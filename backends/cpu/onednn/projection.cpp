@@ -13,8 +13,6 @@ using Algorithm = dnnl::algorithm;
 using Desc = dnnl::memory::desc;
 using Tag = dnnl::memory::format_tag;
 
-constexpr bool kAllowEmpty = true;  // no kernel gives an empty description instead of an exception
-
 struct Eltwise {
   Algorithm algorithm;
   float alpha = 0;
@@ -80,11 +78,7 @@ dnnl::matmul::primitive_desc describe_product(const Layer& layer, const Desc& in
                                               const dnnl::post_ops& post_ops, Packing packing) {
   const std::int64_t inputs = in.get_dims()[1];
   const std::int64_t outputs = out.get_dims()[1];
-  dnnl::primitive_attr attributes;
-  attributes.set_fpmath_mode(dnnl::fpmath_mode::strict);        // whatever ONEDNN_DEFAULT_FPMATH_MODE says
-  attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);  // so that it is counted and poisoned
-  attributes.set_post_ops(post_ops);
-
+  dnnl::primitive_attr attributes = strict_attributes(post_ops);
   const WeightFormat format = layer.weights->format();
   if (has_row_scales(format)) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 0b100);
   if (has_run_scales(format)) {

@@ -40,7 +40,7 @@ inline constexpr float kFp8SumFactor = 0x1p-16F;
 
 // In the stored format or, given scales, sums of codes that still need those and the bias.
 struct Values {
-  const std::byte* data = nullptr;
+  std::byte* data = nullptr;
   const float* row_scales = nullptr;
   const std::byte* bias = nullptr;
 };
@@ -60,6 +60,9 @@ struct Elementwise {
 };
 
 void launch_elementwise(const Elementwise& work, cudaStream_t stream);
+
+// With the gradient of that result in `out`, replaces `in` and `multiplier` with their own gradients.
+void launch_gradients(const Elementwise& work, cudaStream_t stream);
 
 // The probes write to `sink` only in theory, which is enough to keep the compiler from dropping their work.
 void launch_read_probe(const std::byte* data, std::int64_t bytes, std::byte* sink, cudaStream_t stream);

@@ -63,6 +63,27 @@ __device__ inline void activate(Activation activation, float (&values)[kCount]) 
   }
 }
 
+// The derivative of `activate`.
+__device__ inline float slope_of(Activation activation, float z) {
+  const auto of_swish = [z](float t, float t_slope) {  // z·σ(t)
+    const float share = scaled_sigmoid(1, t);
+    return share * (1 + z * t_slope * (1 - share));
+  };
+  switch (activation) {
+    case Activation::relu: return z > 0 ? 1 : 0;
+    case Activation::relu2: return z < 0 ? 0 : 2 * z;
+    case Activation::gelu: return 0.5F * (1 + erff(z * 0.70710678F)) + 0.39894228F * z * __expf(-0.5F * z * z);
+    case Activation::gelu_tanh:
+      return of_swish(1.59576912F * z * (1 + 0.044715F * z * z), 1.59576912F * (1 + 3 * 0.044715F * z * z));
+    case Activation::clamped_swiglu: return z > kSwigluLimit ? 0 : of_swish(1.702F * z, 1.702F);
+    case Activation::quick_gelu: return of_swish(1.702F * z, 1.702F);
+    case Activation::silu: return of_swish(z, 1);
+    case Activation::sigmoid: return scaled_sigmoid(1, z) * (1 - scaled_sigmoid(1, z));
+    case Activation::identity: break;
+  }
+  return 1;
+}
+
 // `gates` are activated already, and become the products.
 template <int kCount>
 __device__ inline void apply_gates(Activation activation, float (&gates)[kCount], float (&values)[kCount]) {

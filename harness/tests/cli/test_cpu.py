@@ -90,6 +90,53 @@ def test_numpy_agrees_with_a_dump(cpu, precision, bound):
             assert (arrays["w_up"].astype(np.float16) == arrays["w_up"]).all()
 
 
+def swiglu(arrays):
+    gate, up = (arrays["x"].astype(np.float64) @ arrays[f"w_{name}"].T for name in ("gate", "up"))
+    return (gate / (1 + np.exp(-gate)) * up) @ arrays["w_down"].T
+
+
+def dumped(cpu, flags):
+    (result,) = cpu.results(f"--d 96 --hidden 160 --batch 5 --cache warm --dump dump {flags}")
+    return result, {path.stem: np.load(path) for path in (cpu.folder / "dump").iterdir()}
+
+
+@pytest.mark.parametrize(("precision", "run", "levels"), [("q4_0", 32, 16), ("q8_0", 32, 255), ("int8", 96, 255)])
+def test_quantised_weights_and_their_loss_are_as_numpy_finds_them(cpu, precision, run, levels):
+    result, stored = dumped(cpu, f"--precision {precision}")
+    _, exact = dumped(cpu, "--precision f32")
+    runs = stored["w_up"].reshape(-1, run)
+    codes = runs / np.abs(runs).max(axis=1, keepdims=True) * (levels // 2)
+    assert np.abs(codes - codes.round()).max() < 1e-3
+    expected = swiglu(exact | {"x": stored["x"]})  # the other run may have ended on the other input
+    loss = max(np.linalg.norm(stored["y"] - expected, axis=1) / np.linalg.norm(expected, axis=1))
+    assert result["precision_loss"] == pytest.approx(loss, rel=0.05)
+    assert result["error"] < result["precision_loss"]
+
+
+@pytest.mark.parametrize(("precision", "bound"), [("f32", 1e-5), ("f16", 2e-3), ("bf16", 1e-2)])
+def test_numpy_agrees_with_dumped_gradients(cpu, precision, bound):
+    result, arrays = dumped(cpu, f"--pass train --bias yes --precision {precision}")
+    x, dy = arrays["x"].astype(np.float64), arrays["dy"].astype(np.float64)
+    gate, up = (x @ arrays[f"w_{name}"].T + arrays[f"b_{name}"] for name in ("gate", "up"))
+    share, delta = 1 / (1 + np.exp(-gate)), dy @ arrays["w_down"]
+    d_gate, d_up = delta * up * share * (1 + gate * (1 - share)), delta * gate * share
+    expected = {"dx": d_gate @ arrays["w_gate"] + d_up @ arrays["w_up"]}
+    for name, gradient, source in [("gate", d_gate, x), ("up", d_up, x), ("down", dy, gate * share * up)]:
+        expected |= {f"dw_{name}": gradient.T @ source, f"db_{name}": gradient.sum(axis=0)}
+    for name, values in expected.items():
+        assert arrays[name].shape == values.shape
+        assert np.linalg.norm(arrays[name] - values) <= bound * np.linalg.norm(values), name
+    assert result["flops"] == 3 * 2 * 3 * 96 * 160 * 5
+    assert result["workspace_bytes"] >= result["weight_bytes"]
+    assert "dx" not in dumped(cpu, "")[1]
+
+
+def test_quantised_precisions_do_not_train(cpu):
+    (result,) = cpu.results(f"{SMALL} --batch 1 --precision q4_0 --pass train", code=1)
+    assert result["status"] == "unsupported"
+    assert "for inference" in result["message"]
+
+
 def test_the_environment_does_not_change_what_runs(cpu):
     env = {"ONEDNN_DEFAULT_FPMATH_MODE": "BF16", "ONEDNN_VERBOSE": "1", "BENCHMARK_DRY_RUN": "1", "BENCHMARK_OUT": "x"}
     env |= {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "true", "LC_ALL": "de_DE.UTF-8"}
@@ -139,5 +186,6 @@ def test_facts_about_the_device_are_no_failures(cpu):
 
 def test_devices_lists_the_processor_and_what_is_missing(cpu):
     listing = json.loads(cpu("devices", "--json").stdout)
-    assert [(device["id"], device["precisions"]) for device in listing["devices"]] == [("cpu", ["f32", "f16", "bf16"])]
+    precisions = ["f32", "f16", "bf16", "int8", "q8_0", "q4_0"]
+    assert [(device["id"], device["precisions"]) for device in listing["devices"]] == [("cpu", precisions)]
     assert "cuda is unavailable" in cpu("devices").stdout

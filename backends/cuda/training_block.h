@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "backend/backend.h"
+#include "cuda/context.h"
+
+// A training pass: cuBLASLt's products on the weights as they lie, and our own element-wise steps.
+namespace ffnbench::cuda {
+
+Offer offer_training(const Case& spec);
+
+std::unique_ptr<Block> make_training_block(const Context& context, const Case& spec, const Operands& operands,
+                                           std::int64_t weight_copies);
+
+}  // namespace ffnbench::cuda
