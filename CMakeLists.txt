@@ -13,6 +13,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
 
 option(FFNBENCH_TESTS "Build the tests, if their libraries are found" ON)
+option(FFNBENCH_BUNDLE "Install the libraries that the programs need beside them" OFF)
 
 find_package(benchmark 1.9 CONFIG REQUIRED)
 find_package(CLI11 2.6 CONFIG REQUIRED)
@@ -29,3 +30,9 @@ include(cmake/testing.cmake)
 include(cmake/backends.cmake)
 add_subdirectory(harness)
 add_all_backends()
+include(cmake/install.cmake)
+
+if(TESTS_ENABLED)  # outside bin/, where ffnbench would list it
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_subdirectory(docs/example-backend)
+endif()

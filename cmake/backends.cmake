@@ -6,7 +6,8 @@ macro(return_without_backend reason)
   return()
 endmacro()
 
-# Makes the library backend_NAME, the worker ffnbench-NAME, and the conformance suite for its devices.
+# Makes the library backend_NAME, the worker ffnbench-NAME, and the conformance suite for its devices. NAME is the
+# folder's.
 function(add_backend name)
   message(STATUS "Backend ${name}: in")
   add_library(backend_${name} STATIC ${ARGN})
@@ -15,7 +16,6 @@ function(add_backend name)
 
   add_executable(ffnbench-${name})
   target_link_libraries(ffnbench-${name} PRIVATE worker_main backend_${name})
-  add_dependencies(programs ffnbench-${name})
 
   if(TESTS_ENABLED)
     add_unit_tests(conformance_${name} SOURCES ${PROJECT_SOURCE_DIR}/backends/tests/conformance_test.cpp
@@ -36,6 +36,10 @@ function(add_all_backends)
       add_subdirectory(${folder})
     else()
       message(STATUS "Backend ${name}: out, because ${switch} is off")
+    endif()
+    if(TARGET ffnbench-${name})
+      add_dependencies(programs ffnbench-${name})
+      set_property(GLOBAL APPEND PROPERTY FFNBENCH_WORKERS ffnbench-${name})
     endif()
   endforeach()
 endfunction()

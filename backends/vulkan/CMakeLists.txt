@@ -39,6 +39,10 @@ target_include_directories(backend_vulkan SYSTEM PUBLIC ${VULKAN_HPP_DIR} ${VMA_
 target_link_libraries(backend_vulkan PUBLIC ${CMAKE_DL_LIBS})
 if(FFNBENCH_VULKAN_PREFIX)  # the loader is opened at run time, and the machine may have none of its own
   target_link_options(backend_vulkan INTERFACE LINKER:-rpath,${FFNBENCH_VULKAN_PREFIX}/lib)
+  if(FFNBENCH_BUNDLE)
+    file(REAL_PATH ${FFNBENCH_VULKAN_PREFIX}/lib/libvulkan.so.1 loader)
+    install(FILES ${loader} DESTINATION lib/ffnbench RENAME libvulkan.so.1)
+  endif()
 endif()
 
 if(TESTS_ENABLED)
