@@ -27,13 +27,13 @@ std::optional<Kernels> make_kernels(WeightFormat /*format*/) { return std::nullo
 
 #else
 
-// Sums take three quarters of the registers, or half where a product needs some of its own. A token has two, and
-// where runs have scales, two totals as well.
+// Sums take all but four registers, or half where a product needs more of its own. A token has two, and where runs have
+// scales, two totals as well.
 template <typename Format>
 constexpr int tile_tokens() {
   constexpr int kRegisters = HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2 ? 16 : 32;
-  if (HasRunScales<Format>) return kRegisters * 3 / 4 / 4;
-  return kSlowByteProducts && hwy::IsSame<Format, Int8Format>() ? kRegisters / 2 / 2 : kRegisters * 3 / 4 / 2;
+  if (HasRunScales<Format>) return (kRegisters - 4) / 4;
+  return kSlowByteProducts && hwy::IsSame<Format, Int8Format>() ? kRegisters / 2 / 2 : (kRegisters - 4) / 2;
 }
 
 template <typename Format>
@@ -97,7 +97,7 @@ HWY_INLINE void multiply_run(Cursor& cursor, const typename Format::Record* reco
       const auto first = Format::weights(cursor.at(0), part);
       const auto second = Format::weights(cursor.at(1), part);
       auto* chain = sums + i / Format::kParts * 2 * kTokens;
-#pragma GCC unroll 12
+#pragma GCC unroll 14
       for (int token = 0; token < kTokens; ++token) {
         const auto inputs = Format::inputs(records[token], step * Format::kParts + i);
         chain[2 * token] = Format::add(first, inputs, chain[2 * token]);
@@ -113,10 +113,10 @@ template <typename Format, int kTokens>
 HWY_INLINE void multiply_scaled_run(Cursor& cursor, const typename Format::Record* records,
                                     Floats (&totals)[2 * kTokens]) {
   Ints sums[2 * kTokens];
-#pragma GCC unroll 24
+#pragma GCC unroll 28
   for (int i = 0; i < 2 * kTokens; ++i) sums[i] = Format::start(records[i / 2]);
   multiply_run<Format, kTokens>(cursor, records, sums);
-#pragma GCC unroll 24
+#pragma GCC unroll 28
   for (int i = 0; i < 2 * kTokens; ++i) {
     const Floats scales = load_floats(reinterpret_cast<const hwy::float16_t*>(cursor.at(i % 2)));
     totals[i] = hn::MulAdd(Format::total(sums[i], records[i / 2]), scales, totals[i]);
@@ -130,7 +130,7 @@ void multiply(const Multiplication& work) {
   constexpr int kChains = kTokens <= 2 && !HasRunScales<Format> ? 2 : 1;
   using Totals = hwy::If<HasRunScales<Format>, Floats, typename Format::Sums>;
   Totals totals[kChains * kCount];
-#pragma GCC unroll 24
+#pragma GCC unroll 28
   for (int i = 0; i < kChains * kCount; ++i) {
     const Floats bits = work.adds && i < kCount ? load_floats(work.sums + i * kLanes) : all(0);
     totals[i] = hn::BitCast(hn::DFromV<Totals>(), bits);
@@ -145,7 +145,7 @@ void multiply(const Multiplication& work) {
     }
   }
   float* sums = work.sums;
-#pragma GCC unroll 24
+#pragma GCC unroll 28
   for (int i = 0; i < kCount; ++i) {
     if constexpr (kChains == 2) totals[i] += totals[kCount + i];
     store_floats(hn::BitCast(FloatTag(), totals[i]), sums + i * kLanes);

@@ -80,7 +80,7 @@ struct Differentiating {
 
 // For one weight format, on one instruction set.
 struct Kernels {
-  static constexpr int kMostTokens = 12;
+  static constexpr int kMostTokens = 14;
 
   std::string_view target;
   std::string_view arithmetic;

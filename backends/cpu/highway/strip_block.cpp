@@ -27,6 +27,8 @@ class Records {
       : kernels_(&kernels),
         tokens_(tokens),
         tiles_(ceil_div(tokens, kernels.tile_tokens)),
+        small_tile_(tokens / tiles_),
+        large_tiles_(tokens % tiles_),
         columns_(columns),
         token_bytes_(ceil_div(columns, kRunLength) * kernels.record_bytes),
         buffer_(tokens * bytes_per_token(kernels, columns)) {}
@@ -36,9 +38,7 @@ class Records {
   }
 
   std::int64_t tiles() const { return tiles_; }
-  std::int64_t first_token(std::int64_t tile) const {
-    return tile * (tokens_ / tiles_) + std::min(tile, tokens_ % tiles_);
-  }
+  std::int64_t first_token(std::int64_t tile) const { return tile * small_tile_ + std::min(tile, large_tiles_); }
   std::byte* records(std::int64_t first_token) const { return buffer_.data() + first_token * token_bytes_; }
   TokenScale* scales() const { return reinterpret_cast<TokenScale*>(records(tokens_)); }
   const HostBuffer& buffer() const { return buffer_; }
@@ -60,6 +60,8 @@ class Records {
   const Kernels* kernels_;
   std::int64_t tokens_;
   std::int64_t tiles_;
+  std::int64_t small_tile_;   // its tokens
+  std::int64_t large_tiles_;  // that have one more, and come first
   std::int64_t columns_;
   std::int64_t token_bytes_;
   HostBuffer buffer_;
