@@ -244,6 +244,24 @@ TEST(PairedGate, RarelyCriesWolfHoweverOftenItLooks) {
   }
 }
 
+TEST(PairedGate, NeedsTenPairsBesideOtherProcesses) {
+  const auto judged = [](int pairs, double ratio) {
+    const Record base = with_rounds(Times(pairs, 100));
+    Record next = with_rounds(Times(pairs, 100 * ratio));
+    next.busy_rounds = pairs;
+    return compare_case(&base, &next, {.paired = true});
+  };
+  EXPECT_EQ(judged(3, 2.2).verdict, CaseVerdict::too_noisy);
+  EXPECT_TRUE(is_undecided(judged(3, 0.4), 0.05));
+  EXPECT_EQ(judged(3, 1).verdict, CaseVerdict::unchanged);
+  EXPECT_EQ(judged(10, 1.1).verdict, CaseVerdict::slower);
+}
+
+TEST(PairedGate, DoesNotPassWhatMayBeTwiceAsSlow) {
+  const Record base = with_rounds({35, 80, 36, 78, 35});
+  EXPECT_EQ(verdict(base, with_rounds({79, 36, 36, 35, 81}), {.paired = true}), CaseVerdict::too_noisy);
+}
+
 TEST(PairedGate, DecidesAndCatchesTenPercentThroughDriftAndOutliers) {
   for (const Noise& noise : {kCalm, kOutliers, kDrift}) {
     const auto count = [&](double slowdown, CaseVerdict wanted) {

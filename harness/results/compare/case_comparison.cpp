@@ -72,6 +72,12 @@ bool neighbours_may_explain(const Record& base, const Record& next, double ratio
   return mostly_busy(next) && !(alike && moved_as_much(fastest(next) / fastest(base), ratio));
 }
 
+// Beside another process a round is either spared or takes several times as long, and a few pairs can agree by chance.
+bool too_few_busy_pairs(const Record& base, const Record& next) {
+  constexpr std::size_t kLeastBusyPairs = 10;
+  return (mostly_busy(base) || mostly_busy(next)) && values_in(next.round_latencies_us).size() < kLeastBusyPairs;
+}
+
 void judge_time(CaseComparison& row, const Record& base, const Record& next, const Standard& standard) {
   const auto [ratio, low, high] = estimate(base, next, standard);
   row.ratio = ratio;
@@ -79,10 +85,16 @@ void judge_time(CaseComparison& row, const Record& base, const Record& next, con
   row.ratio_high = high;
   row.probe_ratio = probe_ratio(base, next);
   const double limit = 1 + standard.threshold;
-  if (ratio * limit < 1 && high < 1 && !moved_as_much(row.probe_ratio, ratio)) row.verdict = CaseVerdict::faster;
-  if (ratio <= limit) return;
   const bool apart = !standard.paired;  // rounds that alternated have shared their machine
-  if (low <= 1) {
+  const bool looks_slower = ratio > limit;
+  const bool looks_faster = ratio * limit < 1 && high < 1;
+  if (standard.paired && (looks_slower || looks_faster) && too_few_busy_pairs(base, next)) {
+    find(row, CaseVerdict::too_noisy, "too few rounds beside other processes");
+  } else if (looks_faster) {
+    if (!moved_as_much(row.probe_ratio, ratio)) row.verdict = CaseVerdict::faster;
+  } else if (!looks_slower) {
+    if (standard.paired && high > 2 * limit) find(row, CaseVerdict::too_noisy, "the interval includes twice as slow");
+  } else if (low <= 1) {
     find(row, CaseVerdict::too_noisy, "the interval includes 1");
   } else if (apart && moved_as_much(row.probe_ratio, ratio)) {
     find(row, CaseVerdict::too_noisy, "the probe slowed as much, so the machine was slower");
@@ -146,7 +158,7 @@ CaseComparison compare_case(const Record* base, const Record* next, const Standa
 }
 
 bool is_undecided(const CaseComparison& row, double threshold) {
-  return !is_regression(row.verdict) && row.ratio_high > 1 + threshold;
+  return row.verdict == CaseVerdict::too_noisy || (!is_regression(row.verdict) && row.ratio_high > 1 + threshold);
 }
 
 }  // namespace ffnbench
