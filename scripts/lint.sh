@@ -6,6 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 exclusively build all # clang-tidy reads the compile commands
 exclusively ensure_environment lint "$root/scripts/environments/lint.yml"
+exclusively prepare_plots # mypy reads Altair's types
 PATH=$toolchain/lint/bin:$PATH
 cd "$root"
 

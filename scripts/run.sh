@@ -6,4 +6,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 exclusively build programs
 [[ $# -gt 0 ]] || set -- run
+[[ $1 != plot || -n ${FFNBENCH_PYTHON-} ]] || exclusively prepare_plots
 exec "$root/build/bin/ffnbench" "$@"

@@ -143,6 +143,9 @@ prepare_vulkan() {
   fi
 }
 
+# Where `ffnbench plot` looks for its Python.
+prepare_plots() { ensure_environment plots "$root/scripts/environments/plots.yml"; }
+
 configure() {
   local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts options=()
   prepare_cuda "$1"

@@ -5,4 +5,5 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 exclusively build all
+exclusively prepare_plots
 exec "$toolchain/build/bin/ctest" --test-dir "$root/build" --output-on-failure --no-tests=error -j 2 "$@"

@@ -154,6 +154,17 @@ def test_vulkan_needs_a_driver_and_lavapipe_comes_only_for_the_tests(machine, sc
     assert len(machine.calls()) == installs
 
 
+@pytest.mark.parametrize(("arguments", "installs"), [("", 0), ("show plot", 0), ("plot results", 1)])
+def test_only_a_plot_installs_what_draws_it(machine, arguments, installs):
+    machine.install("micromamba")
+    with (machine.checkout / "scripts/setup.sh").open("a") as file:
+        file.write("build() { :; }\n")
+    (machine.checkout / "build/bin").mkdir(parents=True)
+    machine.install(machine.checkout / "build/bin/ffnbench", "#!/bin/bash\n")
+    assert machine.bash(f"bash scripts/run.sh {arguments}").returncode == 0
+    assert machine.log.read_text().count("plots.yml") == installs
+
+
 def test_other_systems_are_told_before_any_download(machine):
     machine.install("uname", "#!/bin/bash\n[[ $1 == -s ]] && echo Darwin || echo arm64\n")
     done = machine.bash("bash scripts/run.sh")
