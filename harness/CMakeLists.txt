@@ -46,6 +46,13 @@ target_link_libraries(runner PUBLIC results scenario reproc++)
 add_executable(ffnbench ${cli_sources})
 target_link_libraries(ffnbench PRIVATE runner CLI11::CLI11 indicators::indicators)
 
+# ffnbench looks for its plot script at ../share/ffnbench, with the package that the script imports beside it.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ffnbench)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/plot.py ${PROJECT_BINARY_DIR}/share/ffnbench/plot.py RESULT linked SYMBOLIC)
+if(NOT linked EQUAL 0)
+  message(STATUS "Plots: out, because the build folder takes no links (${linked})")
+endif()
+
 # ffnbench and its workers, without the tests.
 add_custom_target(programs DEPENDS ffnbench)
 

@@ -26,6 +26,7 @@ int models(const Invocation& invocation);
 int show(const Invocation& invocation);
 int compare(const Invocation& invocation);
 int export_results(const Invocation& invocation);
+int plot(const Invocation& invocation);
 
 // For another build's `compare --paired`: becomes the worker of a backend, or without one says which build this is.
 int worker(const Invocation& invocation);

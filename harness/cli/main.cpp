@@ -96,6 +96,23 @@ void add_compare(CLI::App& app, Invocation& invocation) {
       "  ffnbench compare --paired base/build/bin/ffnbench build/bin/ffnbench ci --format markdown");
 }
 
+void add_plot(CLI::App& app, Invocation& invocation) {
+  static constexpr auto kOwnKeys = std::to_array<Key>({
+      {"output", Scope::run, "DIR", "The folder to write in (default plots)"},
+      {"format", Scope::run, "LIST", "Of the figures: png, svg, pdf (default png,svg)"},
+      {"baseline", Scope::run, "DEVICE", "Of the speed-ups: an id, host, label, file or part of a name"},
+      {"ignore", Scope::run, "LIST", "host, label: runs that differ in these are of one device"},
+      {"pages", Scope::run, "N", "The most pages of one figure (default 3)"},
+  });
+  CLI::App* command = add_reading_command(app, "plot", "Draw figures, and a report that opens offline", invocation);
+  for (const Key& key : kOwnKeys) add_flag(*command, key, invocation.flags)->group("OPTIONS");
+  command->footer(
+      fmt::format("{}Examples:\n"
+                  "  ffnbench plot results -o plots\n"
+                  "  ffnbench plot laptop.json server.json --baseline laptop --precision bf16 --format pdf",
+                  kListHelp));
+}
+
 void add_commands(CLI::App& app, Invocation& invocation) {
   add_sweep_command(app, "run", "Measure, print a table, and save JSON and CSV", invocation)
       ->footer(fmt::format("{}Examples:\n"
@@ -124,6 +141,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
       add_reading_command(app, "export", "Print results for a spreadsheet or another tool", invocation);
   add_flag(*exporter, kExportFormat, invocation.flags)->group("OPTIONS");
   exporter->footer(fmt::format("{}Example:\n  ffnbench export results --format csv > all.csv", kListHelp));
+
+  add_plot(app, invocation);
 
   app.add_subcommand("worker")->group("")->add_option("BACKEND", invocation.backend);
 }
@@ -179,8 +198,9 @@ int dispatch(int argc, char** argv) {
   const CLI::App& command = *app.get_subcommands().front();
   refuse_extras(command);
   const std::map<std::string, int (*)(const Invocation&)> commands = {
-      {"run", run},   {"plan", plan},       {"devices", devices},       {"models", models},
-      {"show", show}, {"compare", compare}, {"export", export_results}, {"worker", worker}};
+      {"run", run},      {"plan", plan},       {"devices", devices},       {"models", models},
+      {"show", show},    {"compare", compare}, {"export", export_results}, {"plot", plot},
+      {"worker", worker}};
   const int code = commands.at(command.get_name())(invocation);
   if (!std::cout.flush() && errno != EPIPE) throw std::runtime_error("cannot write to standard output");
   return code;
