@@ -26,7 +26,7 @@ def lack() -> str:
 def main() -> None:
     advice, folder, formats, pages = sys.argv[1:]
     if problem := lack():
-        sys.exit(f"ffnbench: {sys.executable} {problem}. {advice}")
+        sys.exit(f"ffnbench: {sys.executable or 'python3'} {problem}. {advice}")
 
     from plots.output import write_plots
     from plots.rows import read_rows
