@@ -5,6 +5,8 @@ get_property(workers GLOBAL PROPERTY FFNBENCH_WORKERS)
 set(programs ffnbench ${workers})
 
 install(PROGRAMS scripts/slurm.sh DESTINATION share/ffnbench)
+install(FILES scripts/plot.py DESTINATION share/ffnbench)
+install(DIRECTORY scripts/plots DESTINATION share/ffnbench PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/ffnbench)
 install(DIRECTORY docs scenarios DESTINATION share/doc/ffnbench)
 

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "results/fields.h"
+#include "results/plot_rows.h"
 #include "results/report_fields.h"
 #include "support/enum_name.h"
 
@@ -226,6 +227,7 @@ bool is_utf8(const std::string& text) { return Json::parse(dump(text)) == text; 
 template std::string to_json_line(const Greeting&);
 template std::string to_json_line(const Inventory&);
 template std::string to_json_line(const JournalEntry&);
+template std::string to_json_line(const PlotRows&);
 template std::string to_json_line(const Reply&);
 template std::string to_json_line(const Request&);
 template std::string to_json_line(const RunInfo&);

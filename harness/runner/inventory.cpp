@@ -16,11 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kWorkerPrefix = "ffnbench-";
 
-const fs::path& program_folder() {
-  static const fs::path kFolder = fs::read_symlink("/proc/self/exe").parent_path();
-  return kFolder;
-}
-
 std::set<std::string> installed_backends() {
   std::set<std::string> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(program_folder())) {
@@ -56,6 +51,11 @@ std::string backend_of(const DeviceSelector& selector) { return selector.name.su
 }
 
 }  // namespace
+
+const fs::path& program_folder() {
+  static const fs::path kFolder = fs::read_symlink("/proc/self/exe").parent_path();
+  return kFolder;
+}
 
 Command worker_command(const std::string& backend) { return worker_command(backend, program_folder()); }
 

@@ -10,6 +10,9 @@
 
 namespace ffnbench {
 
+// Where this program lies, with links resolved.
+const std::filesystem::path& program_folder();
+
 // A backend is any program named ffnbench-BACKEND that lies beside this one.
 Command worker_command(const std::string& backend);
 Command worker_command(const std::string& backend, const std::filesystem::path& folder);  // of another build
