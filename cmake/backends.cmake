@@ -25,7 +25,6 @@ function(add_backend name)
 endfunction()
 
 function(add_all_backends)
-  target_sources(ffn_numerics PRIVATE harness/ffn/quantise.cpp harness/ffn/gradient_key.cpp harness/ffn/reference_backward.cpp harness/backend/training_plan.cpp)
   file(GLOB lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/*/CMakeLists.txt)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)

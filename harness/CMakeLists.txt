@@ -15,14 +15,15 @@ target_link_libraries(ffn PUBLIC support)
 # Apart from ffn, so that `ffnbench` itself does not load OpenMP: under OMP_PROC_BIND that would bind it to one
 # CPU, and every worker with it.
 add_library(ffn_numerics STATIC
-  ffn/answer_key.cpp ffn/matrix.cpp ffn/normal.cpp ffn/operands.cpp ffn/reference.cpp ffn/weights.cpp)
+  ffn/answer_key.cpp ffn/gradient_key.cpp ffn/matrix.cpp ffn/normal.cpp ffn/operands.cpp ffn/quantise.cpp
+  ffn/reference.cpp ffn/reference_backward.cpp ffn/weights.cpp)
 target_link_libraries(ffn_numerics PUBLIC ffn OpenMP::OpenMP_CXX)
 target_link_options(ffn_numerics PUBLIC SHELL:${OpenMP_CXX_FLAGS})  # CMake misses the library in a path with a space
 # Operands are the same on every machine, whether or not it has fused multiply-add.
-set_source_files_properties(ffn/normal.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(ffn/normal.cpp ffn/quantise.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-add_library(backend INTERFACE)
-target_link_libraries(backend INTERFACE ffn_numerics)
+add_library(backend STATIC backend/training_plan.cpp)
+target_link_libraries(backend PUBLIC ffn_numerics)
 
 add_library(results STATIC ${results_sources})
 target_link_libraries(results PUBLIC ffn PRIVATE nlohmann_json::nlohmann_json)

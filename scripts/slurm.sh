@@ -10,7 +10,7 @@ usage: slurm.sh -o DIR [--shards N] [--partitions A,B] [--cpus N] [--sbatch OPTI
   --shards N         split the sweep into N jobs, for nodes that are alike (default 1)
   --partitions A,B   run the whole sweep on each of these (default: Slurm's default partition)
   --cpus N           take N CPUs instead of a whole node, whose other jobs then disturb the times
-  --sbatch OPTION    one more option for the sweep's jobs, as in --sbatch --gres=gpu:1
+  --sbatch OPTION    one more option for sbatch, as in --sbatch --gres=gpu:1
 
 The rest is for `ffnbench run`. FFNBENCH names the program, if it is not the one that came with this script.
 END
@@ -65,7 +65,7 @@ find_program() {
 }
 
 submit() {
-  local folder='' shards=1 partitions=('') node=(--exclusive) options=() program partition jobs='' job logs
+  local folder='' shards=1 partitions=('') node=(--exclusive) options=() program partition jobs='' job logs label=()
   while [[ $# -gt 0 ]]; do
     case $1 in
       -h | --help) usage && return ;;
@@ -93,13 +93,16 @@ submit() {
     job=$(sbatch --test-only ${partition:+"--partition=$partition"} "${node[@]}" "${options[@]}" "$0" 2>&1) || fail "$job"
   done
   for partition in "${partitions[@]}"; do
+    # Partitions may hold the same hardware, set up differently.
+    [[ ${#partitions[@]} -eq 1 || " $* " == *" --label"[\ =]* ]] || label=("--label=$partition")
     job=$(sbatch --parsable --job-name=ffnbench --array="1-$shards" --nodes=1 --ntasks=1 "${node[@]}" \
       ${partition:+"--partition=$partition"} --output="$logs/${partition:-sweep}-%a.log" "${options[@]}" \
-      "$0" --run-part "$program" "$folder/${partition:-sweep}" "$shards" "$@")
+      "$0" --run-part "$program" "$folder/${partition:-sweep}" "$shards" "$@" "${label[@]}")
     jobs+=:${job%%;*}
   done
   job=$(sbatch --parsable --job-name=ffnbench-report --dependency="afterany$jobs" \
-    ${partitions[0]:+"--partition=${partitions[0]}"} --output="$logs/report.log" "$0" --report "$program" "$folder")
+    ${partitions[0]:+"--partition=${partitions[0]}"} --output="$logs/report.log" "${options[@]}" \
+    "$0" --report "$program" "$folder")
   echo "Submitted jobs${jobs//:/ }. Job ${job%%;*} then writes $folder/table.txt and $folder/report/."
 }
 

@@ -127,9 +127,11 @@ void add_commands(CLI::App& app, Invocation& invocation) {
 
   CLI::App* devices = app.add_subcommand("devices", "List the devices, and why any backend is unavailable");
   devices->add_flag("--json", invocation.json, "Print JSON");
-  devices->allow_extras();
+  devices->allow_extras()->footer("Example:\n  ffnbench devices --json");
 
-  app.add_subcommand("models", "List the built-in model names, with their blocks")->allow_extras();
+  app.add_subcommand("models", "List the built-in model names, with their blocks")
+      ->allow_extras()
+      ->footer("Example:\n  ffnbench models | grep llama");
 
   add_reading_command(app, "show", "Print results; several devices or runs stand side by side", invocation)
       ->footer(fmt::format("{}Example:\n  ffnbench show laptop.json server.json --precision bf16", kListHelp));

@@ -51,6 +51,7 @@ def test_each_partition_gets_an_array_and_the_report_waits_for_all(slurm):
     assert new[-3:] == ["full", "--label", label]
     assert any(option.endswith("/50%% out/logs/new-%a.log") for option in new)
     assert "--dependency=afterany:7:7" in report
+    assert submitted(slurm("-o", "out", "--partitions", "old,new"))[1][-1] == "--label=new"
 
 
 @pytest.mark.parametrize("args", ["--shards 0", "--partitions good,bad", "-- --precision bad", "--cpus"])
