@@ -21,7 +21,7 @@ constexpr std::int64_t parameter_count(const Case& spec) {
 
 // The products only: a multiplication and an addition for each weight and token, and twice that again for gradients.
 constexpr std::int64_t flop_count(const Case& spec) {
-  return (spec.pass == Pass::train ? 3 : 1) * 2 * weight_count(spec) * spec.batch;
+  return 2 * weight_count(spec) * spec.batch * (spec.pass == Pass::train ? 3 : 1);
 }
 
 // Matrices, their scales and biases, without any padding that a device adds.

@@ -72,7 +72,7 @@ struct NativeBf16Format {
   }
 
   static HWY_INLINE Ints weights(const std::byte* words, int /*part*/) { return load_words(words); }
-  static HWY_INLINE Ints inputs(const Record& from, int part) { return repeat_word(from.values + 2 * part); }
+  static HWY_INLINE Ints inputs(const Record& from, int part) { return repeat_word(&from.values[std::ptrdiff_t{2} * part]); }
 
   static HWY_INLINE Sums add(Ints weights, Ints inputs, Sums sums) {
     const hn::ScalableTag<Stored> tag;
@@ -174,7 +174,7 @@ struct RunFormat : CodeFormat<kBits> {
 };
 
 template <typename Format>
-concept HasRunScales = requires(typename Format::Record record) { record.scale; };
+concept HasRunScales = requires(Format::Record record) { record.scale; };
 
 }  // namespace ffnbench::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
