@@ -53,15 +53,21 @@ class UnitModel {
   Factors operator()(const UnitInputs& in) const {
     const UnitOutputs exact = differentiate(block_, in);
     Factors factors{{exact.hidden}, {exact.gate_gradient}, {exact.up_gradient}};
-    const auto widen = [&](double Factor::* field, const UnitOutputs& other) {
-      factors.hidden.*field = std::max(factors.hidden.*field, std::abs(other.hidden - exact.hidden));
-      factors.gate.*field = std::max(factors.gate.*field, std::abs(other.gate_gradient - exact.gate_gradient));
-      factors.up.*field = std::max(factors.up.*field, std::abs(other.up_gradient - exact.up_gradient));
+    const auto widen = [&](double Factor::* field, const UnitOutputs& other, double times = 1) {
+      const auto cover = [&](Factor& factor, double value) {
+        factor.*field = std::max(factor.*field, times * std::abs(value - factor.value));
+      };
+      cover(factors.hidden, other.hidden);
+      cover(factors.gate, other.gate_gradient);
+      cover(factors.up, other.up_gradient);
     };
-    // An input's error goes with its deviation, so an output's goes with what a step of that size does to it.
+    // An input's error goes with its deviation, so an output's goes with its slope times that. Activations bend within
+    // a step of 1, and on one side only.
     widen(&Factor::size, {});
-    widen(&Factor::size, differentiate(block_, {in.gate + deviation_, in.up, in.delta}));
-    widen(&Factor::size, differentiate(block_, {in.gate, in.up + deviation_, in.delta}));
+    for (const double step : {-1, 1}) {
+      if (block_.gated) widen(&Factor::size, differentiate(block_, {in.gate + step, in.up, in.delta}), deviation_);
+      widen(&Factor::size, differentiate(block_, {in.gate, in.up + step, in.delta}), deviation_);
+    }
     widen(&Factor::size, differentiate(block_, {in.gate, in.up, in.delta + delta_deviation_}));
     // Far out on an activation's flat side, its own approximation is what is left.
     const double least = (deviation_ + (block_.gated ? std::abs(in.up) : 0)) / 8;
@@ -98,6 +104,7 @@ double squares_of(std::span<const double> values) {
 }
 
 void count_term(Line& line, const Factor& factor, double vector_squares) {
+  ++line.terms;
   line.term_squares += factor.size * factor.size * vector_squares;
   line.jump_squares += factor.jump * factor.jump * vector_squares;
 }
@@ -207,8 +214,9 @@ double error_of(const Line& line, const MatrixView& actual) {
   }
   double squares = 0;
   for (std::size_t i = 0; i < values.size(); ++i) squares += std::pow(values[i] - line.expected[i], 2);
-  // A short line has few errors to average over, so by chance they can be several times the usual.
-  const double chance = 1 + 3 / std::sqrt(static_cast<double>(values.size()));
+  // A short line, or one of few terms, has few errors to average over, so by chance they can be several times the
+  // usual.
+  const double chance = 1 + 3 / std::sqrt(static_cast<double>(std::min(std::ssize(values), line.terms)));
   const double difference = std::sqrt(squares) - chance * std::sqrt(line.jump_squares);
   const double scale = std::max(std::sqrt(squares_of(line.expected)), chance * std::sqrt(line.term_squares));
   return difference > 0 ? difference / scale : 0;

@@ -30,6 +30,7 @@ class GradientKey {
     bool is_column;
     std::int64_t index;
     std::vector<double> expected;
+    std::int64_t terms = 0;
     double term_squares = 0;  // of the sizes that the terms' rounding errors go with
     double jump_squares = 0;  // of the changes in terms that rounding may take to the other side of a kink
   };

@@ -113,6 +113,48 @@ TEST(Backward, TheKeyAgreesWithFiniteDifferencesInEveryBlock) {
   }
 }
 
+// The gradients of the operands rounded to f16, which has tf32's ten bits. Many units with two tokens each
+// bring every coincidence.
+TEST(Backward, RaisesNoFalseAlarmOnRoundedProducts) {
+  for (std::size_t trial = 0; trial < 2 * kBlockTypes.size(); ++trial) {
+    const BlockType& block = kBlockTypes.at(trial / 2);
+    const std::int64_t d = trial % 2 == 0 ? 8 : 200;
+    Case spec{d, 40'000 / d, 2, block, false, Precision::tf32, Pass::train};
+    const std::vector<std::int64_t> tokens = {0, 1};
+    const GradientKey key(spec, make_operands(spec, 1), tokens, 1);
+    spec.precision = Precision::f16;
+    const Operands rounded = make_operands(spec, 1);
+    const Rows x = rows_of(*rounded.inputs[0], tokens);
+    const Rows dy = rows_of(*rounded.output_gradients[0], tokens);
+    const std::vector<UnitInputs> inputs = unit_inputs(rounded, x, dy);
+    std::map<Gradient, Values> values = {{Gradient::dx, Values(x.size())}};
+    for (const Gradient which : {Gradient::dw_gate, Gradient::dw_up, Gradient::dw_down})
+      values[which].resize(spec.d * spec.hidden);
+    for (std::int64_t at = 0; at < std::ssize(inputs) * spec.d; ++at) {
+      const std::int64_t i = at % spec.d;
+      const std::int64_t unit = at / spec.d % spec.hidden;
+      const std::int64_t token = at / spec.d / spec.hidden;
+      const UnitOutputs out = differentiate(block, inputs[at / spec.d]);
+      const auto back = [&](Gradient which, const Layer& layer, double gradient) {
+        float weight = 0;
+        if (layer.weights) layer.weights->read(unit * spec.d + i, {&weight, 1});
+        values[which][unit * spec.d + i] += static_cast<float>(gradient * x[token * spec.d + i]);
+        values[Gradient::dx][token * spec.d + i] += static_cast<float>(gradient * weight);
+      };
+      back(Gradient::dw_gate, rounded.gate, out.gate_gradient);
+      back(Gradient::dw_up, rounded.up, out.up_gradient);
+      values[Gradient::dw_down][i * spec.hidden + unit] += static_cast<float>(out.hidden * dy[token * spec.d + i]);
+    }
+    Gradients gradients;
+    for (const auto& [which, all] : values) {
+      const std::int64_t columns = which == Gradient::dw_down ? spec.hidden : spec.d;
+      gradients[which] = {NumberFormat::f32, std::ssize(all) / columns, columns, columns,
+                          reinterpret_cast<const std::byte*>(all.data())};
+    }
+    EXPECT_EQ(key.check(gradients, 0).fault, "") << block.name;
+  }
+}
+
 // One token and one unit, with x · w a rounding error away from zero.
 TEST(Backward, EitherSideOfAKinkWithinRoundingIsRight) {
   const Case spec{1, 1, 1, block_named("relu"), false, Precision::f32, Pass::train};
