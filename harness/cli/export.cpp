@@ -11,6 +11,7 @@
 #include "results/device_run.h"
 #include "results/exports.h"
 #include "results/json.h"
+#include "results/parts.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -58,7 +59,7 @@ void print_markdown(std::ostream& out, const std::vector<DeviceRun>& runs) {
     const RunInfo& run = each.run();
     const std::string title = fmt::format(
         "{}, {}, on {} at {}{}{}", each.device->name, marked(each.device->id, each.device->software), run.host,
-        run.start_time, run.label ? fmt::format(", \"{}\"", *run.label) : "", run.complete ? "" : ", incomplete run");
+        run.start_time, run.label ? fmt::format(", \"{}\"", *run.label) : "", shortfall_of(*each.source));
     out << "### " << markdown_text(title) << "\n\n";
     print_markdown_table(out, columns_of(each.records));
     out << '\n';

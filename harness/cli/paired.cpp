@@ -25,6 +25,8 @@ Plan plan_of(const Invocation& invocation) {
   }
   Plan plan = plan_command(words.size() == 3 ? std::optional(words[2]) : std::nullopt, invocation.flags);
   if (plan.options.dump) throw InputError("--dump: is for `ffnbench run`, which has one build to dump");
+  if (plan.options.if_taken == IfTaken::resume)
+    throw InputError("--resume: is for `ffnbench run`; paired rounds cannot be continued");
   return plan;
 }
 
@@ -46,8 +48,8 @@ Comparison compare_builds(const Invocation& invocation, double threshold, bool& 
   BaseAndNew<std::optional<RunOutput>> outputs;
   if (plan.options.output) {
     const std::filesystem::path folder = *plan.options.output;
-    outputs[0].emplace(folder / "base", plan.options.overwrite, info);
-    outputs[1].emplace(folder / "new", plan.options.overwrite, info);
+    outputs[0].emplace(folder / "base", plan.options.if_taken, info);
+    outputs[1].emplace(folder / "new", plan.options.if_taken, info);
   }
   const auto save = [&] {
     const BaseAndNew<ResultFile> files = run.results();

@@ -23,6 +23,10 @@ int plan(const Invocation& invocation) {
     return 0;
   }
 
+  if (cases.empty()) {
+    std::cout << "0 cases: the sweep has fewer cases than parts\n";
+    return 0;
+  }
   auto [columns, common] = case_columns(cases);
   const auto add = [&](const char* heading, auto count_of, auto format) {
     Column& column = columns.emplace_back(heading);

@@ -8,9 +8,10 @@
 #include <cstdlib>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
+#include <utility>
 
 #include "cli/text_table.h"
-#include "ffn/cost.h"
+#include "scenario/sharding.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
@@ -24,18 +25,17 @@ bool can_redraw() {
   return isatty(STDERR_FILENO) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-// Roughly the seconds that a case takes on a small CPU. Only the proportions matter: they keep a sweep that ends
-// in its largest shapes from promising too much.
-double effort(const Case& spec) {
-  return 0.6 + static_cast<double>(weight_bytes(spec)) / 1e9 + static_cast<double>(flop_count(spec)) / 5e10;
-}
-
 }  // namespace
 
-Progress::Progress(const std::vector<DeviceSchedule>& schedule, int rounds) : rounds_(rounds) {
-  for (const DeviceSchedule& entry : schedule) {
-    total_ += entry.jobs.size() * rounds;
-    for (const Job& job : entry.jobs) total_effort_ += effort(job.spec) * rounds;
+Progress::Progress(const std::vector<DeviceSchedule>& schedule, const RunOptions& options)
+    : rounds_(options.rounds), time_s_(options.time_s) {
+  for (const auto& [device, jobs] : schedule) {
+    Work& left = left_[device.id];
+    for (const Job& job : jobs) {
+      left.rounds += rounds_ - job.first_round;
+      left.effort += effort_of(job.spec) * (rounds_ - job.first_round);
+    }
+    total_ += left.rounds;
   }
   if (!can_redraw()) return;
   namespace option = indicators::option;
@@ -47,33 +47,45 @@ Progress::~Progress() {
   if (bar_) std::cerr << kClearLine;
 }
 
+double Progress::effort_of(const Case& spec) const { return static_cast<double>(effort_us(spec, time_s_)); }
+
 std::string Progress::time_left() const {
-  if (done_ == 0 || done_ == total_) return "";
+  if (done_.rounds == 0 || done_.rounds == total_) return "";
+  double effort_left = 0;
+  for (const auto& [device, left] : left_) effort_left += left.effort;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  const double left_s = elapsed.count() * (total_effort_ / done_effort_ - 1);
+  const double left_s = elapsed.count() * effort_left / done_.effort;
   return fmt::format("  about {} left", format_duration(std::ceil(left_s)));
 }
 
 void Progress::case_started(const DeviceInfo& device, const Case& spec) {
   if (!bar_) return;
-  const std::string text =
-      fmt::format("{}/{}{}  {} {}", done_, total_, time_left(), marked(device.id, device.software), case_id(spec));
+  const std::string text = fmt::format("{}/{}{}  {} {}", done_.rounds, total_, time_left(),
+                                       marked(device.id, device.software), case_id(spec));
   const std::size_t room = std::max(terminal_width(STDERR_FILENO).value_or(80), kBarWidth + 5) - kBarWidth -
                            5;  // a wrapped line would scroll
   std::cerr << kClearLine;
   bar_->set_option(indicators::option::PostfixText{text.substr(0, room)});
-  bar_->set_progress(done_);
+  bar_->set_progress(done_.rounds);
 }
 
 void Progress::case_finished(const Record& record, int round) {
-  const int rounds_skipped = record.status == Status::ok ? 0 : rounds_ - 1 - round;
-  done_ += 1 + rounds_skipped;
-  done_effort_ += effort(record.spec);
-  total_effort_ -= effort(record.spec) * rounds_skipped;
+  const int rounds_settled = record.status == Status::ok ? 1 : rounds_ - round;
+  Work& left = left_[record.device];
+  left.rounds -= rounds_settled;
+  left.effort -= effort_of(record.spec) * rounds_settled;
+  done_.rounds += rounds_settled;
+  done_.effort += effort_of(record.spec);
   if (bar_ && !is_failure(record.status)) return;
   const std::string outcome = record.latency_us ? format_latency(*record.latency_us) : printable(outcome_of(record));
-  std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_, total_,
+  std::cerr << fmt::format("{}[{}/{}] {} {}  {}{}\n", bar_ ? kClearLine : "", done_.rounds, total_,
                            marked(record.device, record.software), record.id, outcome, bar_ ? "" : time_left());
+}
+
+void Progress::device_given_up(const DeviceInfo& device, const std::string& fault) {
+  done_.rounds += std::exchange(left_[device.id], {}).rounds;
+  std::cerr << fmt::format("{}ffnbench: giving up {}, where a tiny case fails too: {}\n", bar_ ? kClearLine : "",
+                           device.id, printable(fault));
 }
 
 }  // namespace ffnbench::cli

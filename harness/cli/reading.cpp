@@ -4,16 +4,34 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iostream>
 
+#include "cli/text_table.h"
 #include "scenario/axes.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
+namespace {
+
+void report_missing_parts(const LoadedResults& loaded) {
+  const auto say = [&](const std::string& text) {
+    std::cerr << printable(fmt::format("ffnbench: {}: {}", loaded.path.string(), text)) << '\n';
+  };
+  if (loaded.missing_parts) {
+    say(fmt::format("its run is missing {}; parts join if they share the sweep, options, build and devices",
+                    *loaded.missing_parts));
+  } else if (const std::optional<Shard>& shard = loaded.file.run.shard; shard && shard->count > 1) {
+    say(fmt::format("only part {} of {}; give the folder of parts for the whole run", shard->index, shard->count));
+  }
+}
+
+}  // namespace
 
 std::vector<LoadedResults> load_filtered(const std::vector<std::string>& arguments, const Settings& flags) {
   const Axes filter = parse_axes(flags);
   std::vector<LoadedResults> results = load_results(arguments);
+  std::ranges::for_each(results, report_missing_parts);
   const auto require_some = [&](std::string_view problem) {
     if (std::ranges::all_of(results, [](const LoadedResults& loaded) { return loaded.file.results.empty(); })) {
       throw InputError(fmt::format("{}: {}", fmt::join(arguments, ", "), problem));

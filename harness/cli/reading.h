@@ -10,7 +10,7 @@
 // What the commands that read results have in common. These throw InputError.
 namespace ffnbench::cli {
 
-// The results that pass the axis flags, of which there is at least one.
+// The results that pass the axis flags, of which there is at least one. Says on stderr if a run lacks parts.
 std::vector<LoadedResults> load_filtered(const std::vector<std::string>& arguments, const Settings& flags);
 
 // Where `setting` stands among `names`, in which "_" is typed as "-".

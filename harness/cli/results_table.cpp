@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <set>
 
 #include "cli/case_columns.h"
 #include "cli/contrast_tables.h"
 #include "cli/lineup.h"
 #include "cli/text_table.h"
+#include "results/parts.h"
 #include "results/statistics.h"
 #include "support/enum_name.h"
 #include "support/text.h"
@@ -75,11 +77,11 @@ Column loss_column(const std::vector<const Record*>& records) {
 std::string title_of(const Contender& contender) {
   const DeviceInfo& device = contender.info();
   const RunInfo& run = contender.first().file.run;
-  const bool complete =
-      std::ranges::all_of(contender.sources, [](const auto& each) { return each.results->file.run.complete; });
-  return printable(
-      fmt::format("{} ({}{}) on {}{}{}", device.name, device.id, device.software ? ", software device" : "", run.host,
-                  run.label ? fmt::format(", \"{}\"", *run.label) : "", complete ? "" : ", incomplete run"));
+  std::set<std::string> shortfalls;
+  for (const Contender::Source& source : contender.sources) shortfalls.insert(shortfall_of(*source.results));
+  return printable(fmt::format("{} ({}{}) on {}{}{}", device.name, device.id,
+                               device.software ? ", software device" : "", run.host,
+                               run.label ? fmt::format(", \"{}\"", *run.label) : "", fmt::join(shortfalls, "")));
 }
 
 void print_ceilings(std::ostream& out, const Contender& contender, std::string_view indent) {

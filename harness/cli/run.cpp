@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -15,6 +16,7 @@
 #include "runner/runner.h"
 #include "support/files.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace ffnbench::cli {
 namespace {
@@ -48,7 +50,27 @@ bool dumped(const RunOptions& options, const std::vector<Record>& records) {
   return false;
 }
 
-int exit_code(const std::vector<Record>& records) {
+Outset outset_of(const RunOptions& options, const RunInfo& info, const std::vector<DeviceSchedule>& schedule,
+                 const RunOutput& output) {
+  if (options.if_taken != IfTaken::resume) return start_afresh(info, schedule);
+  const std::optional<LoadedResults> earlier = output.earlier_results();
+  if (!earlier) {
+    std::cerr << fmt::format("There is no {} to resume, so this run starts it\n", output.path(".json"));
+    return start_afresh(info, schedule);
+  }
+  Outset outset = resume(*earlier, info, schedule);
+  std::size_t left = 0;
+  for (const DeviceSchedule& entry : outset.schedule) left += entry.jobs.size();
+  std::cerr << fmt::format("Resuming {}: {} to go\n", earlier->path.string(), format_counted(left, "case"));
+  return outset;
+}
+
+int exit_code(const ResultFile& file) {
+  const std::vector<Record>& records = file.results;
+  if (records.empty() && file.run.complete) {
+    std::cerr << "This part is empty: the sweep has fewer cases than parts\n";
+    return 0;
+  }
   const auto failed = std::ranges::count_if(records, is_failure, &Record::status);
   const bool measured = std::ranges::count(records, Status::ok, &Record::status) > 0;
   if (failed > 0) std::cerr << fmt::format("ffnbench: {} of {} cases failed\n", failed, records.size());
@@ -62,16 +84,19 @@ int run(const Invocation& invocation) {
   const Plan plan = plan_command(invocation.scenario, invocation.flags);
   const std::vector<DeviceSchedule> schedule = schedule_here(plan);
   check_dump(plan.options, schedule);
-  const RunInfo info = describe_run(plan.options, invocation.arguments);
+  RunInfo info = describe_run(plan.options, invocation.arguments);
+  info.build_id = identify_build(schedule);
   catch_interruptions();
-  RunOutput output(plan.options.output, plan.options.overwrite, info);
+  RunOutput output(plan.options.output, plan.options.if_taken, info);
+  Outset outset = outset_of(plan.options, info, schedule, output);
+  output.start(std::exchange(outset.entries, {}));
   for (const BudgetPair& pair : plan.pairs) std::cout << describe(pair) << '\n';
   std::cout.flush();
 
   const bool journalled = writes([&] {
     try {
-      Progress progress(schedule, plan.options.rounds);
-      run_schedule(schedule, plan.options, info, output, progress);
+      Progress progress(outset.schedule, plan.options);
+      run_schedule(outset, plan.options, output, progress);
     } catch (const Interrupted&) {
       std::cerr << "ffnbench: interrupted; keeping the cases that finished\n";
     }
@@ -86,8 +111,12 @@ int run(const Invocation& invocation) {
   if (replaced) report_saved(output);
   if (!saved)
     std::cerr << fmt::format("What was measured is in {}, which `ffnbench show` reads\n", output.path(".jsonl"));
+  if (!file.run.complete && (replaced || !saved)) {
+    std::cerr << fmt::format("The run is incomplete; to finish it, repeat it with --resume -o {}\n",
+                             shell_word(output.path(".json")));
+  }
   if (!file.run.complete && interrupting_signal() != 0) return kSignalOffset + interrupting_signal();
-  const int code = exit_code(file.results);
+  const int code = exit_code(file);
   return dumped(plan.options, file.results) && journalled && saved ? code : kFailed;
 }
 

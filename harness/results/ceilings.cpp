@@ -21,6 +21,13 @@ void Ceilings::raise(Limit limit, Precision precision, double per_second) {
   }
 }
 
+void Ceilings::raise_to(const Ceilings& other) {
+  read_gb_per_s = std::max(read_gb_per_s, other.read_gb_per_s);
+  for (const auto& [precision, tflops] : other.peak_tflops) {
+    peak_tflops[precision] = std::max(peak_tflops[precision], tflops);
+  }
+}
+
 std::optional<double> least_time_us(const Case& spec, const Ceilings& ceilings, Limit limit) {
   const std::optional<double> rate = ceilings.rate(limit, spec.precision);
   if (!rate) return std::nullopt;
@@ -35,9 +42,9 @@ void set_floor(Record& record, const Ceilings& ceilings) {
   record.floor_us = floor_us;
   record.efficiency = floor_us / *record.latency_us;
   record.bound = *memory_us >= *compute_us ? Limit::memory : Limit::compute;
-  if (floor_us > *record.latency_us) {
-    record.warnings.emplace_back("faster than the measured ceiling, which is therefore too low for this case");
-  }
+  constexpr std::string_view kTooFast = "faster than the measured ceiling, which is therefore too low for this case";
+  std::erase(record.warnings, kTooFast);
+  if (floor_us > *record.latency_us) record.warnings.emplace_back(kTooFast);
 }
 
 }  // namespace ffnbench

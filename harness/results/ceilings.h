@@ -16,6 +16,7 @@ struct Ceilings {
   // In bytes or FLOPs a second.
   std::optional<double> rate(Limit limit, Precision precision) const;
   void raise(Limit limit, Precision precision, double per_second);
+  void raise_to(const Ceilings& other);
 
   bool operator==(const Ceilings&) const = default;
 };
@@ -23,7 +24,7 @@ struct Ceilings {
 // The least time that one limit allows a case, if that limit has been measured.
 std::optional<double> least_time_us(const Case& spec, const Ceilings& ceilings, Limit limit);
 
-// Sets floor_us, efficiency and bound, for a cold case that has a time.
+// Sets floor_us, efficiency and bound, for a cold case that has a time, in place of any earlier ones.
 void set_floor(Record& record, const Ceilings& ceilings);
 
 }  // namespace ffnbench

@@ -45,6 +45,11 @@ void add_devices(std::vector<DeviceRun>& runs, const LoadedResults& source) {
 
 }  // namespace
 
+void require_consistent(const LoadedResults& results) {
+  std::vector<DeviceRun> unused;
+  add_devices(unused, results);
+}
+
 std::vector<DeviceRun> device_runs(const std::vector<LoadedResults>& results) {
   std::vector<const LoadedResults*> sources;
   sources.reserve(results.size());

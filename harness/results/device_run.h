@@ -20,8 +20,10 @@ struct DeviceRun {
   std::pair<std::string, std::string> hardware() const { return {device->backend, device->hardware_id}; }
 };
 
-// The devices of every run, the newest run first. Throws InputError if a file contradicts itself, or if an `ok` record
-// lacks its times.
+// Throws InputError if a file contradicts itself, or if an `ok` record lacks its times.
+void require_consistent(const LoadedResults& results);
+
+// The devices of every run, the newest run first. Throws InputError likewise.
 std::vector<DeviceRun> device_runs(const std::vector<LoadedResults>& results);
 
 }  // namespace ffnbench

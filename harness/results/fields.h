@@ -87,6 +87,12 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("memory_bytes", record.memory_bytes);
 }
 
+void for_each_field(Is<Shard> auto& shard, auto&& field) {
+  field("index", shard.index);
+  field("count", shard.count);
+  field("sweep", shard.sweep);
+}
+
 void for_each_field(Is<RunInfo> auto& run, auto&& field) {
   field("version", run.version);
   field("commit", run.commit);
@@ -95,11 +101,13 @@ void for_each_field(Is<RunInfo> auto& run, auto&& field) {
   field("seed", run.seed);
   field("time_s", run.time_s);
   field("rounds", run.rounds);
+  field("shard", run.shard);
   field("pairing", run.pairing);
   field("label", run.label);
   field("host", run.host);
   field("os", run.os);
   field("compiler", run.compiler);
+  field("build_id", run.build_id);
   field("complete", run.complete);
 }
 
@@ -128,11 +136,19 @@ void for_each_field(Is<MeasuredDevice> auto& device, auto&& field) {
   field("ceilings", device.ceilings);
 }
 
+void for_each_field(Is<UnfinishedCase> auto& unfinished, auto&& field) {
+  field("rounds", unfinished.rounds);
+  field("rounds_done", unfinished.rounds_done);
+  field("picks", unfinished.picks);
+}
+
 void for_each_field(Is<ResultFile> auto& file, auto&& field) {
   field("format", file.format);
   field("run", file.run);
   field("devices", file.devices);
   field("results", file.results);
+  field("positions", file.positions);
+  field("unfinished", file.unfinished);
 }
 
 void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
@@ -141,6 +157,8 @@ void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
   field("position", entry.position);
   field("round", entry.round);
   field("result", entry.result);
+  field("picks", entry.picks);
+  field("provisional", entry.provisional);
 }
 
 void for_each_field(Is<Greeting> auto& greeting, auto&& field) {

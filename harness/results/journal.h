@@ -14,10 +14,12 @@ namespace ffnbench {
 // case and a kill loses only the case in flight.
 struct JournalEntry {
   std::optional<RunInfo> run{};
-  std::optional<MeasuredDevice> device{};  // replaces an earlier entry for the same device
+  std::optional<MeasuredDevice> device{};  // with its ceilings so far
   std::optional<std::int64_t> position{};  // of the result in the plan
-  std::optional<int> round{};              // counted from 0
-  std::optional<Record> result{};          // of that round alone
+  std::optional<int> round{};              // counted from 0; it replaces that round and any later ones
+  std::optional<Record> result{};          // of that round alone, or of all rounds of a resumed run's finished case
+  Picks picks{};
+  std::optional<bool> provisional{};  // the result stands, but --resume measures that round again
 };
 
 // What the entries so far add up to.
@@ -29,9 +31,15 @@ class Journal {
   ResultFile results() const;
 
  private:
+  struct CaseSoFar {
+    std::vector<Record> rounds;
+    Picks picks;
+    bool provisional = false;  // the last round
+  };
+
   RunInfo run_;
   std::vector<MeasuredDevice> devices_;
-  std::map<std::int64_t, std::vector<Record>> rounds_;  // by position
+  std::map<std::int64_t, CaseSoFar> cases_;  // by position
 };
 
 // Ignores a last line that was cut short. Throws JsonError.

@@ -9,6 +9,7 @@
 #include "results/plot_rows.h"
 #include "results/report_fields.h"
 #include "support/enum_name.h"
+#include "support/files.h"
 
 namespace ffnbench {
 namespace {
@@ -83,6 +84,27 @@ Value decode_part(const Json& json, const auto& step) {
   }
 }
 
+// What the types of the fields leave open, and the code that follows relies on.
+void check_ranges(const auto& /*value*/) {}
+
+void check_ranges(const Record& record) {
+  if (!has_possible_size(record.spec)) {
+    throw Mismatch("", "has a d, hidden or batch that is 0 or too large");
+  }
+}
+
+void check_ranges(const Shard& shard) {
+  if (shard.index < 1 || shard.index > shard.count || shard.count > kMaxShards) {
+    throw Mismatch("", fmt::format("cannot be part {} of {}", shard.index, shard.count));
+  }
+}
+
+void check_ranges(const UnfinishedCase& unfinished) {
+  if (unfinished.rounds.empty() || unfinished.rounds_done > std::ssize(unfinished.rounds)) {
+    throw Mismatch("/rounds", "lacks a round");
+  }
+}
+
 template <typename Value>
 Value decode_object(const Json& json) {
   static const Json kNull;
@@ -99,6 +121,7 @@ Value decode_object(const Json& json) {
         field = decode_part<std::remove_reference_t<Field>>(found == json.end() ? kNull : *found, name);
       }
     });
+    check_ranges(value);
   }
   return value;
 }
@@ -135,7 +158,24 @@ Value decode(const Json& json) {
   }
 }
 
+// Before the parser, which sets no limit and takes far more memory for a bracket than the text does.
+void check_nesting(std::string_view text) {
+  std::ptrdiff_t depth = 0;
+  bool in_text = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '\\') ++i;
+    if (letter == '"') in_text = !in_text;
+    if (in_text) continue;
+    if (letter == ']' || letter == '}') --depth;
+    if ((letter == '[' || letter == '{') && ++depth > kMaxNesting) {
+      throw JsonError(fmt::format("nested more than {} deep; give a file that `ffnbench run` wrote", kMaxNesting));
+    }
+  }
+}
+
 Json parse(std::string_view text) {
+  check_nesting(text);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -199,11 +239,15 @@ std::string to_json_document(const Document& document) {
   } else {
     std::string text;
     for_each_field(document, [&]<typename Field>(const char* name, const Field& value) {
+      constexpr bool kIsExtra = std::is_same_v<Document, ResultFile> && kIsA<Field, std::optional>;
+      if constexpr (kIsExtra) {
+        if (!value) return;
+      }
       text += fmt::format("{}\n\"{}\": ", text.empty() ? "{" : ",", name);
       if constexpr (kIsRows<Field>) {
         text += dump_rows(value);
       } else {
-        text += dump(encode(value), 2);
+        text += dump(encode(value), kIsExtra ? -1 : 2);
       }
     });
     return text + "\n}\n";

@@ -80,6 +80,8 @@ inline std::span<const double> values_in(const std::optional<std::vector<double>
   return list ? std::span(*list) : std::span<const double>();
 }
 
+inline std::ptrdiff_t rounds_in(const Record& record) { return std::ssize(values_in(record.round_latencies_us)); }
+
 // The status, and its message if there is one.
 std::string outcome_of(const Record& record);
 
@@ -87,6 +89,9 @@ std::string outcome_of(const Record& record);
 inline std::string marked(const std::string& device, bool software) {
   return software ? device + " (software)" : device;
 }
+
+// Whether d, hidden and batch are within the limits under which a case's costs can be counted.
+bool has_possible_size(const Case& spec);
 
 // All that is known before anything runs.
 Record planned_record(const Case& spec);

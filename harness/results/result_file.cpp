@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "results/journal.h"
 #include "results/json.h"
+#include "results/parts.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/integers.h"
@@ -26,9 +28,8 @@ std::vector<fs::path> files_meant_by(const fs::path& argument) {
     for (const fs::path& path : fs::directory_iterator(argument, ignored)) {
       // Hidden files include the "._NAME.json" that macOS adds to archives and shared drives.
       const std::string extension = to_lower(path.extension().string());
-      if ((extension == ".json" || extension == ".jsonl") && !path.filename().string().starts_with('.')) {
-        files.push_back(path);
-      }
+      const bool is_journal = extension == ".jsonl" && !fs::is_empty(path, ignored);  // empty as a run starts
+      if ((extension == ".json" || is_journal) && !path.filename().string().starts_with('.')) files.push_back(path);
     }
     if (files.empty()) throw InputError(fmt::format("{}: this folder holds no .json files", argument.string()));
     std::ranges::sort(files);
@@ -53,10 +54,20 @@ std::vector<fs::path> files_meant_by(const fs::path& argument) {
 ResultFile load(const fs::path& path) {
   const std::string text = read_file(path, kMaxFileBytes);
   try {
-    return path.extension() == ".jsonl" ? replay_journal(text) : from_json<ResultFile>(text);
+    return to_lower(path.extension().string()) == ".jsonl" ? replay_journal(text) : from_json<ResultFile>(text);
   } catch (const JsonError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
+}
+
+// A resumed run's journal holds all that its JSON does, and more.
+void drop_superseded(std::vector<LoadedResults>& files) {
+  std::map<std::string, std::string> start_times;
+  for (const LoadedResults& each : files) start_times[each.path] = each.file.run.start_time;
+  std::erase_if(files, [&](const LoadedResults& each) {
+    const auto journal = start_times.find(each.path.string() + 'l');
+    return journal != start_times.end() && journal->second == each.file.run.start_time;
+  });
 }
 
 }  // namespace
@@ -64,6 +75,12 @@ ResultFile load(const fs::path& path) {
 Ceilings& MeasuredDevice::ceilings_for(std::optional<int> threads) {
   const auto found = std::ranges::find(ceilings, threads, &Ceilings::threads);
   return found != ceilings.end() ? *found : ceilings.emplace_back(Ceilings{.threads = threads});
+}
+
+void merge_device(std::vector<MeasuredDevice>& devices, const MeasuredDevice& device) {
+  auto known = std::ranges::find(devices, device.info.id, [](const MeasuredDevice& each) { return each.info.id; });
+  if (known == devices.end()) known = devices.insert(known, {device.info});
+  for (const Ceilings& ceilings : device.ceilings) known->ceilings_for(ceilings.threads).raise_to(ceilings);
 }
 
 std::vector<LoadedResults> load_results(const std::vector<std::string>& arguments) {
@@ -74,7 +91,10 @@ std::vector<LoadedResults> load_results(const std::vector<std::string>& argument
       if (seen.insert(fs::absolute(path).lexically_normal()).second) loaded.push_back({path, load(path)});
     }
   }
-  return loaded;
+  std::error_code ignored;
+  if (arguments.size() == 1 && !fs::is_directory(arguments.front(), ignored)) return loaded;
+  drop_superseded(loaded);
+  return join_parts(std::move(loaded));
 }
 
 }  // namespace ffnbench

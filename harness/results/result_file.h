@@ -8,7 +8,9 @@
 
 #include "ffn/device_info.h"
 #include "results/ceilings.h"
+#include "results/messages.h"
 #include "results/record.h"
+#include "support/shard.h"
 
 namespace ffnbench {
 
@@ -29,6 +31,8 @@ struct RunInfo {
   std::string os;
   std::string compiler;
   bool complete = false;  // every planned case has had its rounds
+  std::optional<std::string> build_id{};
+  std::optional<Shard> shard{};
 
   bool operator==(const RunInfo&) const = default;
 };
@@ -40,19 +44,34 @@ struct MeasuredDevice {
   Ceilings& ceilings_for(std::optional<int> threads);  // adds an empty entry if there is none
 };
 
+// Adds a device to the list. If its id is there already, the higher of each ceiling holds.
+void merge_device(std::vector<MeasuredDevice>& devices, const MeasuredDevice& device);
+
+// What --resume needs to give a case the rest of its rounds.
+struct UnfinishedCase {
+  std::vector<Record> rounds{};  // each on its own; at least one
+  int rounds_done = 0;           // one fewer, if the last was cut off before its ceilings and probes
+  Picks picks{};
+};
+
 struct ResultFile {
   int format = kResultFormat;
   RunInfo run;
   std::vector<MeasuredDevice> devices;
   std::vector<Record> results;
+  std::optional<std::vector<std::int64_t>> positions{};  // of a shard's results in the whole sweep
+  std::optional<std::vector<UnfinishedCase>> unfinished{};
 };
 
+// One run: a file, or the parts of a sharded run and the path of the first.
 struct LoadedResults {
   std::filesystem::path path;
   ResultFile file;
+  std::optional<std::string> missing_parts{};  // "parts 2, 5 of 8"
 };
 
-// Reads result files, the JSON beside a CSV, journals, and folders of result files. Throws InputError.
+// Reads result files, the JSON beside a CSV, journals, and folders of them. The parts of a sharded run are joined,
+// unless one file is all that was asked for. Throws InputError.
 std::vector<LoadedResults> load_results(const std::vector<std::string>& arguments);
 
 }  // namespace ffnbench

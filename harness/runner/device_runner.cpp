@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "ffn/cost.h"
+#include "runner/interruption.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -21,12 +25,30 @@ double default_timeout_s(const Case& spec, double time_s) {
   return std::min(60 + 10 * time_s + kPasses * pass_s, 1e6);
 }
 
+// A driver takes a moment to reset its device.
+void pause_for_recovery() {
+  for (int tenths = 0; tenths < 20; ++tenths) {
+    if (interrupting_signal() != 0) throw Interrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+}
+
+// When a card drops out, another may take over its number.
+void require_device(const Greeting& greeting, const DeviceInfo& wanted) {
+  const auto is_it = [&](const DeviceInfo& each) {
+    return each.id == wanted.id && each.hardware_id == wanted.hardware_id;
+  };
+  if (std::ranges::any_of(greeting.devices, is_it)) return;
+  throw WorkerFailure(Status::crashed,
+                      fmt::format("{} is gone{}", wanted.id, greeting.unavailable ? ": " + *greeting.unavailable : ""));
+}
+
 }  // namespace
 
 Reply DeviceRunner::ask(Request request, double timeout_s) {
   request.device = device_.info.id;
   try {
-    if (!worker_) worker_.emplace(command_);
+    if (!worker_) require_device(worker_.emplace(command_).greeting(), device_.info);
     return worker_->ask(request, timeout_s);
   } catch (const WorkerFailure&) {
     worker_.reset();
@@ -34,13 +56,9 @@ Reply DeviceRunner::ask(Request request, double timeout_s) {
   }
 }
 
-Record DeviceRunner::measure(const Case& planned, Picks& picks) {
-  Case spec = planned;
-  if (!spec.threads) spec.threads = device_.info.default_threads;
+Record DeviceRunner::try_case(const Case& spec, const MeasureOptions& options, double timeout_s, Picks& picks) {
   Record record = planned_record(spec);
   try {
-    const double timeout_s = options_.timeout_s.value_or(default_timeout_s(spec, options_.time_s));
-    const MeasureOptions options{options_.time_s, options_.seed, options_.dump};
     const Reply reply = ask({.spec = spec, .options = options, .picks = picks}, timeout_s);
     record = reply.record.value_or(record);
     picks = reply.picks;
@@ -48,6 +66,14 @@ Record DeviceRunner::measure(const Case& planned, Picks& picks) {
     record.status = failure.status;
     record.message = failure.what();
   }
+  return record;
+}
+
+Record DeviceRunner::measure(const Case& planned, Picks& picks) {
+  Case spec = planned;
+  if (!spec.threads) spec.threads = device_.info.default_threads;
+  const double timeout_s = options_.timeout_s.value_or(default_timeout_s(spec, options_.time_s));
+  Record record = try_case(spec, {options_.time_s, options_.seed, options_.dump}, timeout_s, picks);
   record.id = case_id(planned);
   record.host = run_.host;
   record.label = run_.label;
@@ -56,6 +82,22 @@ Record DeviceRunner::measure(const Case& planned, Picks& picks) {
   record.backend = device_.info.backend;
   record.software = device_.info.software;
   return record;
+}
+
+std::optional<std::string> DeviceRunner::lasting_fault() {
+  constexpr double kTimeSeconds = 0.001;
+  constexpr double kLeastTimeoutSeconds = 10;  // a --timeout that is too short says nothing about the device
+  const Case tiny{.d = 32, .hidden = 32, .cache = Cache::warm, .threads = device_.info.default_threads};
+  const double usual_s = default_timeout_s(tiny, kTimeSeconds);
+  const double timeout_s = std::clamp(options_.timeout_s.value_or(usual_s), kLeastTimeoutSeconds, usual_s);
+  const auto fault = [&] {
+    Picks picks;
+    const Record record = try_case(tiny, {kTimeSeconds}, timeout_s, picks);
+    return is_failure(record.status) ? std::optional(outcome_of(record)) : std::nullopt;
+  };
+  if (!fault()) return std::nullopt;
+  pause_for_recovery();
+  return fault();
 }
 
 void DeviceRunner::end_round() {

@@ -20,6 +20,9 @@ class DeviceRunner {
   // One round of a case. The first tunes it and fills in `picks`, which later ones follow.
   Record measure(const Case& planned, Picks& picks);
 
+  // After a crash or a hang: why even a tiny case fails, if it does so again after a pause.
+  std::optional<std::string> lasting_fault();
+
   // Ends the worker, so that the next round has a fresh one.
   void end_round();
 
@@ -41,6 +44,7 @@ class DeviceRunner {
   };
 
   Reply ask(Request request, double timeout_s);
+  Record try_case(const Case& spec, const MeasureOptions& options, double timeout_s, Picks& picks);
   std::optional<std::vector<double>> probe_us(const Case& spec, Limit limit);
   void measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history);
 

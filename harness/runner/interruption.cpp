@@ -16,6 +16,7 @@ void catch_interruptions() {
   std::signal(SIGTERM, note);
   if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup, carry on
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 int interrupting_signal() { return caught; }

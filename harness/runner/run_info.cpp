@@ -4,11 +4,15 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <set>
 
+#include "ffn/random_bits.h"
 #include "results/json.h"
 #include "runner/build_info.h"
+#include "runner/inventory.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -45,7 +49,24 @@ RunInfo describe_run(const RunOptions& options, const std::vector<std::string>& 
           .label = options.label,
           .host = system.nodename,
           .os = fmt::format("{}{} {} {}", distribution_name(), system.sysname, system.release, system.machine),
-          .compiler = std::string(program_compiler())};
+          .compiler = std::string(program_compiler()),
+          .shard = options.shard};
+}
+
+std::string identify_build(const std::vector<DeviceSchedule>& schedule) {
+  std::set<std::string> workers;
+  for (const DeviceSchedule& entry : schedule) workers.insert(worker_command(entry.device.backend).front());
+  std::uint64_t digest = 0;
+  const auto add = [&](const std::string& program) {
+    std::ifstream file(program, std::ios::binary);
+    std::string chunk(1 << 16, '\0');
+    while (const std::size_t count = file.read(chunk.data(), std::ssize(chunk)).gcount()) {
+      digest = random_bits(digest, std::hash<std::string_view>()({chunk.data(), count}));
+    }
+  };
+  add("/proc/self/exe");
+  std::ranges::for_each(workers, add);
+  return fmt::format("{:016x}", digest);
 }
 
 }  // namespace ffnbench

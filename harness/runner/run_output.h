@@ -1,23 +1,26 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "results/journal.h"
+#include "runner/journal_file.h"
+#include "scenario/run_options.h"
 
 namespace ffnbench {
 
-// The files of one run. While it lasts there is only the journal, NAME.jsonl, whose lock keeps other runs away.
+// The files of one run. While it lasts, only the journal is written.
 class RunOutput {
  public:
   // `name` is what -o was given. Throws InputError, having changed no file, if it is taken or cannot be written.
-  RunOutput(const std::optional<std::string>& name, bool overwrite, const RunInfo& run);
-  RunOutput(const RunOutput&) = delete;
-  RunOutput& operator=(const RunOutput&) = delete;
-  ~RunOutput();
+  RunOutput(const std::optional<std::string>& name, IfTaken if_taken, const RunInfo& run);
+
+  // The latest that an earlier run saved under this name. Throws InputError if it cannot be read.
+  std::optional<LoadedResults> earlier_results() const;
 
   // These throw std::system_error, and leave what was saved before as it is.
+  void start(const std::vector<JournalEntry>& entries);  // in place of any earlier journal
   void add(const JournalEntry& entry);
   // Writes NAME.json and NAME.csv, then deletes the journal. False if it kept earlier files, having no result to
   // replace them with.
@@ -27,10 +30,8 @@ class RunOutput {
   std::string path(std::string_view extension) const { return stem_ + std::string(extension); }
 
  private:
-  void claim(bool overwrite);
-
   std::string stem_;
-  int descriptor_ = -1;
+  JournalFile journal_file_;
   Journal journal_;
 };
 

@@ -1,5 +1,7 @@
 #include "runner/runner.h"
 
+#include <algorithm>
+#include <list>
 #include <map>
 #include <set>
 
@@ -7,36 +9,83 @@
 #include "runner/inventory.h"
 
 namespace ffnbench {
+namespace {
 
-void run_schedule(const std::vector<DeviceSchedule>& schedule, const RunOptions& options, RunInfo run,
-                  RunOutput& output, RunObserver& observer) {
-  output.add({.run = run});
-  std::map<std::string, DeviceRunner> runners;
-  std::map<std::int64_t, Picks> picks;
-  std::set<std::int64_t> stopped;
-  for (int round = 0; round < options.rounds; ++round) {
-    for (const auto& [device, jobs] : schedule) {
-      DeviceRunner& runner =
-          runners.try_emplace(device.id, device, options, run, worker_command(device.backend)).first->second;
-      output.add({.device = runner.device()});
-      for (const auto& [spec, position] : running_order(jobs, options.seed, round)) {
-        if (stopped.contains(position)) continue;
-        observer.case_started(device, spec);
-        Record record = runner.measure(spec, picks[position]);
-        output.add({.position = position, .round = round, .result = record});  // safe before the rest takes its time
-        if (record.status == Status::ok) {
-          runner.update_ceilings(record);
-          runner.add_probes(record);
-          output.add({.device = runner.device(), .position = position, .round = round, .result = record});
-        } else {
-          stopped.insert(position);
-        }
-        observer.case_finished(record, round);
-      }
-      runner.end_round();
+// Takes one device through its rounds.
+class Campaign {
+ public:
+  Campaign(const DeviceSchedule& schedule, const RunOptions& options, const RunInfo& run, RunOutput& output,
+           RunObserver& observer)
+      : schedule_(&schedule),
+        seed_(options.seed),
+        runner_(schedule.device, options, run, worker_command(schedule.device.backend)),
+        output_(&output),
+        observer_(&observer) {}
+
+  bool has_left_cases() const { return left_cases_; }
+
+  void run_round(int round, bool retries) {
+    for (const Job& job : running_order(schedule_->jobs, seed_, round)) {
+      const bool is_due = job.is_retry == retries && round >= job.first_round && !stopped_.contains(job.position);
+      if (!is_due) continue;
+      left_cases_ = given_up_;
+      if (!given_up_) run_case(job, round);
+    }
+    runner_.end_round();
+  }
+
+ private:
+  void run_case(const Job& job, int round) {
+    observer_->case_started(schedule_->device, job.spec);
+    Picks& picks = picks_.try_emplace(job.position, job.picks).first->second;
+    Record record = runner_.measure(job.spec, picks);
+    if (round == 0) {
+      record.warnings.insert(record.warnings.end(), job.earlier_failures.begin(), job.earlier_failures.end());
+    }
+    const bool ok = is_ok(&record);
+    // Safe before the ceilings and probes take their time.
+    output_->add({.position = job.position, .round = round, .result = record, .picks = picks, .provisional = ok});
+    if (ok) {
+      runner_.update_ceilings(record);
+      runner_.add_probes(record);
+      output_->add(
+          {.device = runner_.device(), .position = job.position, .round = round, .result = record, .picks = picks});
+    } else {
+      stopped_.insert(job.position);
+    }
+    observer_->case_finished(record, round);
+
+    if (record.status != Status::crashed && record.status != Status::timeout) return;
+    if (const std::optional<std::string> fault = runner_.lasting_fault()) {
+      given_up_ = true;
+      observer_->device_given_up(schedule_->device, *fault);
     }
   }
-  run.complete = true;
+
+  const DeviceSchedule* schedule_;
+  std::uint64_t seed_;
+  DeviceRunner runner_;
+  RunOutput* output_;
+  RunObserver* observer_;
+  std::map<std::int64_t, Picks> picks_;  // by position
+  std::set<std::int64_t> stopped_;
+  bool given_up_ = false;
+  bool left_cases_ = false;
+};
+
+}  // namespace
+
+void run_schedule(const Outset& outset, const RunOptions& options, RunOutput& output, RunObserver& observer) {
+  std::list<Campaign> campaigns;
+  for (const DeviceSchedule& entry : outset.schedule)
+    campaigns.emplace_back(entry, options, outset.run, output, observer);
+  for (const bool retries : {false, true}) {
+    for (int round = 0; round < options.rounds; ++round) {
+      for (Campaign& campaign : campaigns) campaign.run_round(round, retries);
+    }
+  }
+  RunInfo run = outset.saved_run;
+  run.complete = std::ranges::none_of(campaigns, &Campaign::has_left_cases);
   output.add({.run = run});
 }
 

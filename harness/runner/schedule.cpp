@@ -37,6 +37,11 @@ std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inv
   std::int64_t position = 0;
   for (DeviceSchedule& entry : schedule) {
     for (Job& job : entry.jobs) job.position = position++;
+    if (plan.options.shard) {
+      const std::vector<Case> cases = plan.cases(entry.device.default_threads.has_value());
+      const std::set<Case> share(cases.begin(), cases.end());
+      std::erase_if(entry.jobs, [&](const Job& job) { return !share.contains(job.spec); });
+    }
     entry.jobs = running_order(std::move(entry.jobs), plan.options.seed, 0);
   }
   return schedule;

@@ -1,16 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "ffn/device_info.h"
+#include "results/messages.h"
 #include "scenario/plan.h"
 
 namespace ffnbench {
 
 struct Job {
   Case spec;              // as planned, so a default thread count is empty
-  std::int64_t position;  // in the results
+  std::int64_t position;  // in the results of the whole sweep
+
+  // What an earlier run left behind, for --resume.
+  int first_round = 0;
+  Picks picks{};
+  bool is_retry = false;
+  std::vector<std::string> earlier_failures{};  // as warnings
 };
 
 struct DeviceSchedule {
@@ -18,7 +26,7 @@ struct DeviceSchedule {
   std::vector<Job> jobs;  // in the running order of the first round
 };
 
-// Gives each device its cases. Throws InputError if a named device is absent.
+// Gives each device its cases, or its share of them in a shard. Throws InputError if a named device is absent.
 std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory);
 
 // The order in which jobs run. Those of one shape stay together, and are shuffled anew for each round, so that heat

@@ -62,12 +62,24 @@ WorkerProcess::WorkerProcess(const Command& command) {
   options.env.behavior = reproc::env::empty;
   options.env.extra = worker_environment();
   options.redirect.err.type = reproc::redirect::pipe;
-  // The wait is bounded because a process stuck in a driver can outlast even SIGKILL.
-  options.stop.first = {reproc::stop::kill, reproc::milliseconds(5000)};
+  options.stop.first = {reproc::stop::kill, reproc::milliseconds(500)};
   if (const std::error_code error = process_.start(command, options)) {
     fail(Status::crashed, fmt::format("cannot start {}: {}", command.front(), error.message()));
   }
   greeting_ = receive<Greeting>(kStartSeconds);
+}
+
+WorkerProcess::~WorkerProcess() {
+  if (!process_.kill()) wait_for_exit();  // so that the next worker finds the memory free
+}
+
+// The wait is bounded because a process stuck in a driver can outlast even SIGKILL.
+std::optional<int> WorkerProcess::wait_for_exit() {
+  constexpr int kPolls = 50;
+  for (int poll = 0; poll < kPolls && interrupting_signal() == 0; ++poll) {
+    if (const auto [code, error] = process_.wait(kPollInterval); !error) return code;
+  }
+  return std::nullopt;
 }
 
 Reply WorkerProcess::ask(const Request& request, double timeout_s) {
@@ -121,14 +133,14 @@ bool WorkerProcess::read_some(reproc::stream stream, std::string& into) {
 }
 
 void WorkerProcess::fail_as_dead() {
+  const std::optional<int> code = wait_for_exit();
   if (interrupting_signal() != 0) throw Interrupted();  // a job scheduler signals every process at once
-  const auto [code, error] = process_.wait(reproc::milliseconds(5000));
-  while (!error && stderr_open_ && process_.poll(reproc::event::err, reproc::milliseconds(0)).first != 0) {
+  while (code && stderr_open_ && process_.poll(reproc::event::err, reproc::milliseconds(0)).first != 0) {
     stderr_open_ = read_some(reproc::stream::err, stderr_tail_);
   }
-  if (error) fail(Status::crashed, "the worker stopped answering");
-  if (code <= kSignalOffset) fail(Status::crashed, fmt::format("the worker exited with code {}", code));
-  const int signal = code - kSignalOffset;
+  if (!code) fail(Status::crashed, "the worker stopped answering");
+  if (*code <= kSignalOffset) fail(Status::crashed, fmt::format("the worker exited with code {}", *code));
+  const int signal = *code - kSignalOffset;
   fail(Status::crashed, fmt::format("the worker was ended by signal {} ({})", signal, strsignal(signal)));
 }
 

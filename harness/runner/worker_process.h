@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <reproc++/reproc.hpp>
 #include <stdexcept>
 #include <string>
@@ -25,6 +26,9 @@ class WorkerFailure : public std::runtime_error {
 class WorkerProcess {
  public:
   explicit WorkerProcess(const Command& command);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
 
   const Greeting& greeting() const { return greeting_; }
   Reply ask(const Request& request, double timeout_s);
@@ -34,6 +38,7 @@ class WorkerProcess {
   Message receive(double timeout_s);
   std::string read_line(double timeout_s);
   bool read_some(reproc::stream stream, std::string& into);
+  std::optional<int> wait_for_exit();
   [[noreturn]] void fail(Status status, const std::string& what);
   [[noreturn]] void fail_as_dead();
 

@@ -7,8 +7,10 @@
 #include <set>
 
 #include "ffn/cost.h"
+#include "ffn/random_bits.h"
 #include "scenario/models/catalogue.h"
 #include "scenario/numbers.h"
+#include "scenario/sharding.h"
 #include "support/input_error.h"
 
 namespace ffnbench {
@@ -127,6 +129,18 @@ void add_sweep(Plan& plan, const Axes& axes, const std::vector<Case>& model_bloc
   plan.sweeps.push_back({axes.device, std::move(cases)});
 }
 
+std::string digest_of(const std::vector<Sweep>& sweeps) {
+  std::uint64_t digest = 0;
+  const auto add = [&](const std::string& text) {
+    for (const unsigned char letter : text + '\n') digest = random_bits(digest, letter);
+  };
+  for (const Sweep& sweep : sweeps) {
+    for (const DeviceSelector& device : sweep.devices) add(device.name);
+    for (const Case& spec : sweep.cases) add(case_id(spec));
+  }
+  return fmt::format("{:016x}", digest);
+}
+
 }  // namespace
 
 std::string describe(const BudgetPair& pair) {
@@ -140,10 +154,16 @@ std::vector<DeviceSelector> Plan::devices() const {
   return all;
 }
 
-std::vector<Case> Plan::cases() const {
+std::vector<Case> Plan::cases(bool with_threads) const {
   std::vector<Case> all;
   for (const Sweep& sweep : sweeps) all.insert(all.end(), sweep.cases.begin(), sweep.cases.end());
-  return without_repeats(std::move(all));
+  if (!with_threads) std::ranges::for_each(all, [](Case& spec) { spec.threads.reset(); });
+  all = without_repeats(std::move(all));
+  if (options.shard) {
+    const std::set<Case> share = share_of(*options.shard, all, options.time_s);
+    std::erase_if(all, [&](const Case& spec) { return !share.contains(spec); });
+  }
+  return all;
 }
 
 Plan make_plan(const Scenario& scenario, const Settings& flags) {
@@ -163,6 +183,7 @@ Plan make_plan(const Scenario& scenario, const Settings& flags) {
     add_sweep(plan, axes, model_blocks);
   }
   plan.pairs = without_repeats(std::move(plan.pairs));
+  if (plan.options.shard) plan.options.shard->sweep = digest_of(plan.sweeps);
   return plan;
 }
 

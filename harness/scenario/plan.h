@@ -34,7 +34,10 @@ struct Plan {
   RunOptions options;
 
   std::vector<DeviceSelector> devices() const;
-  std::vector<Case> cases() const;  // of all sweeps, in order and without repeats
+
+  // Of all sweeps, in order and without repeats, and only those of the shard if there is one. A device that has no
+  // threads to choose has fewer cases, which are split on their own.
+  std::vector<Case> cases(bool with_threads = true) const;
 };
 
 // Flags override each sweep, and a sweep overrides the scenario's shared keys. These throw InputError.

@@ -69,14 +69,31 @@ Settings read_settings(const toml::table& table, std::string_view source, bool i
   return settings;
 }
 
-toml::table parse_toml(std::string_view text, std::string_view source) {
-  constexpr int kMaxDots = 1000;  // each dot in a key is a level of recursion in the parser, which sets no limit
-  const std::vector<std::string_view> lines = split(text, '\n');
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (std::ranges::count(lines[i], '.') > kMaxDots) {
-      place(source, i + 1).refuse(fmt::format("more than {} dots in one line; split it", kMaxDots));
+// Each dot in a key is a level of recursion in the parser, which limits only brackets. Keys in inline tables add up
+// over many lines, so those dots are counted for the whole file: all that stand before a "=", and are no range's.
+void check_nesting(std::string_view text, std::string_view source) {
+  constexpr int kMaxDots = 1000;
+  std::ptrdiff_t in_keys = 0;
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    if (std::ranges::count(line, '.') > kMaxDots) {
+      place(source, number).refuse(fmt::format("more than {} dots in one line; split it", kMaxDots));
+    }
+    const std::string_view keys = line.starts_with('#') ? "" : line.substr(0, line.rfind('=') + 1);
+    for (std::size_t i = 1; i + 1 < keys.size(); ++i) {
+      in_keys += keys[i] == '.' && keys[i - 1] != '.' && keys[i + 1] != '.' ? 1 : 0;
+    }
+    if (in_keys > kMaxDots) {
+      place(source, number)
+          .refuse(fmt::format("more than {} dots among keys; write each key in a line of its own, under [[sweep]]",
+                              kMaxDots));
     }
   }
+}
+
+toml::table parse_toml(std::string_view text, std::string_view source) {
+  check_nesting(text, source);
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(fmt::format("{}: not UTF-8 text (UTF-16, perhaps); save it as UTF-8", source));
   }

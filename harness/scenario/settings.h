@@ -38,6 +38,8 @@ inline constexpr auto kKeys = std::to_array<Key>({
     {"multiple-of", Scope::sweep, "N", "Round every derived width up to a multiple of N"},
     {"output", Scope::run, "NAME", "Write NAME.json and NAME.csv (default results/<host>-<time>)"},
     {"overwrite", Scope::run, "", "Replace results that exist under that name"},
+    {"resume", Scope::run, "", "Continue the results under that name: run what is missing, then what failed"},
+    {"shard", Scope::run, "I/N", "Take part I of N, counted from 1; the parts are of about equal work"},
     {"time", Scope::run, "SECONDS", "Timed work for each case in each round (default 0.3)"},
     {"rounds", Scope::run, "N", "Measure every case N times, each time in a fresh process (default 1)"},
     {"seed", Scope::run, "N", "Seed of the operands and of the order of cases (default 1)"},

@@ -44,7 +44,7 @@ std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes)
 }
 
 void replace_file(const std::filesystem::path& path, std::string_view contents) {
-  const std::string draft = path.string() + ".tmp";
+  const std::string draft = draft_of(path);
   const File file(std::fopen(draft.c_str(), "wb"));
   if (file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 && std::rename(draft.c_str(), path.c_str()) == 0) {

@@ -7,10 +7,14 @@
 
 namespace ffnbench {
 
+inline constexpr int kMaxNesting = 64;  // of lists and objects, in any JSON that is read
+
 // Throws InputError if the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes);
 
-// Writes beside `path` and renames, so that a crash or a full disk leaves either the old file or the new one.
+inline std::string draft_of(const std::filesystem::path& path) { return path.string() + ".tmp"; }
+
+// Writes the draft of `path` and renames, so that a crash or a full disk leaves either the old file or the new one.
 // Throws std::system_error.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 

@@ -62,6 +62,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string_view>& choices) {
+  constexpr std::size_t kLongestWord = 100;
+  word = word.substr(0, kLongestWord);
   const auto distance = [&](std::string_view choice) { return edit_distance(word, choice); };
   const std::size_t letters = word.size() - std::min(word.find_first_not_of('-'), word.size());
   auto meant = std::ranges::min_element(choices, {}, distance);

@@ -112,6 +112,16 @@ TEST(Json, SaysWhatIsWrongWithAFile) {
   EXPECT_TRUE(has(problem("{\"benchmarks\": []}"), "not an ffnbench result file"));
   EXPECT_TRUE(has(problem(replaced("\"format\": 1", "\"format\": 2")), "newer ffnbench"));
   EXPECT_TRUE(has(problem(replaced("\"batch\":1", "\"batch\":\"one\"")), "/results/0/batch should be a whole number"));
+  for (const char* batch : {"\"batch\":0", "\"batch\":9223372036854775807"}) {
+    EXPECT_TRUE(has(problem(replaced("\"batch\":1", batch)), "/results/0 has a d, hidden or batch that is 0 or too"));
+  }
+  EXPECT_TRUE(has(problem(replaced("\"shard\": null", R"("shard": {"index": 3, "count": 2, "sweep": ""})")),
+                  "/run/shard cannot be part 3 of 2"));
+  EXPECT_TRUE(has(problem(replaced("\"run\"", R"("unfinished": [{"rounds": [], "rounds_done": 0}], "run")")),
+                  "/unfinished/0/rounds lacks a round"));
+  EXPECT_TRUE(has(problem(std::string(100, '[')), "nested more than 64 deep"));
+  const std::string brackets_in_text = R"("label":"\")" + std::string(100, '[') + '"';
+  EXPECT_EQ(from_json<ResultFile>(replaced("\"label\":null", brackets_in_text)).results.size(), 1U);
   EXPECT_EQ(from_json<ResultFile>("\xEF\xBB\xBF" + replaced("\"batch\":1", "\"batch\":1,\"new\":[{}]")).results.size(),
             1U);
 }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "ffn/cost.h"
 #include "runner/schedule.h"
 #include "scenario/built_in.h"
 #include "scenario/numbers.h"
 #include "scenario/plan.h"
+#include "scenario/sharding.h"
 #include "tests/helpers.h"
 
 namespace ffnbench {
@@ -228,6 +230,21 @@ TEST(Scenario, RefusesBadFilesWithTheLine) {
   }
 }
 
+TEST(Scenario, RefusesDeepNestingHoweverItIsSpelt) {
+  std::string key = "a";
+  for (int level = 0; level < 900; ++level) key += ".a";
+  std::string tables = "x = [\n";
+  for (int level = 0; level < 120; ++level) tables += "{" + key + " = [\n";
+  for (int level = 0; level < 120; ++level) tables += "]}\n";
+  EXPECT_TRUE(has(refusal([&] { plan_of(tables + "]", {}); }), "sweep.toml:3: more than 1000 dots among keys"));
+  EXPECT_TRUE(has(refusal([&] { plan_of("[" + key + "." + key + "]", {}); }), "dots in one line"));
+  EXPECT_TRUE(has(refusal([] { plan_of("d = " + std::string(100'000, '['), {}); }), "nested"));
+
+  std::string sweeps;
+  for (int d = 1; d < 2000; ++d) sweeps += fmt::format("[[sweep]]\nd = {}\nhidden = '3.5d'\nbatch = '1..2'\n", d);
+  EXPECT_EQ(plan_of(sweeps, {}).sweeps.size(), 1999U);
+}
+
 TEST(Scenario, QuickRunsUnlessAnAxisIsGiven) {
   for (const BuiltInScenario& built_in : built_in_scenarios()) {
     EXPECT_FALSE(plan_command(std::string(built_in.name), {}).cases().empty());
@@ -282,6 +299,42 @@ TEST(Schedule, ShufflesWithinShapesByTheSeed) {
   EXPECT_NE(order("1"), order("2"));
   EXPECT_FALSE(std::ranges::is_sorted(order("1")));
   EXPECT_TRUE(std::ranges::is_partitioned(order("1"), [](std::int64_t position) { return position < 10; }));
+}
+
+RC_GTEST_PROP(Shards, HoldEveryCaseOnceAndAboutEqualWork, ()) {
+  const int count = *rc::gen::inRange(1, 9);
+  Flags flags = {{"d", fmt::format("64..{}*4", *rc::gen::inRange(64, 20'000))},
+                 {"batch", fmt::format("1..{}*8", *rc::gen::inRange(1, 5000))},
+                 {"threads", *rc::gen::element<std::string>("1", "1,2", "1,2,4")}};
+  const std::vector<DeviceSchedule> whole = make_schedule(plan_of(flags), kMachine);
+  Sizes positions;
+  std::vector<Sizes> efforts(whole.size());
+  std::int64_t largest = 0;
+  for (int index = 1; index <= count; ++index) {
+    flags["shard"] = fmt::format("{}/{}", index, count);
+    const std::vector<DeviceSchedule> part = make_schedule(plan_of(flags), kMachine);
+    for (std::size_t device = 0; device < whole.size(); ++device) {
+      std::int64_t& effort = efforts[device].emplace_back();
+      for (const Job& job : part.at(device).jobs) {
+        positions.push_back(job.position);
+        effort += effort_us(job.spec, RunOptions().time_s);
+        largest = std::max(largest, effort_us(job.spec, RunOptions().time_s));
+      }
+    }
+  }
+  Sizes all(whole.at(0).jobs.size() + whole.at(1).jobs.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::ranges::sort(positions);
+  RC_ASSERT(positions == all);
+  for (const Sizes& each : efforts) RC_ASSERT(std::ranges::max(each) - std::ranges::min(each) <= largest);
+}
+
+TEST(Shards, GiveALargeCaseAPartOfItsOwn) {
+  const auto batches = [](const char* shard) {
+    return each(plan_of({{"batch", "1,2,100000,3"}, {"shard", shard}}), &Case::batch);
+  };
+  EXPECT_EQ(batches("1/2"), (Sizes{100'000}));
+  EXPECT_EQ(batches(" 2 / 2"), (Sizes{1, 2, 3}));
 }
 
 }  // namespace

@@ -68,8 +68,11 @@ ComparedDevice describe(const DevicePair& pair) {
 std::vector<std::string> warnings_for(const Comparison& comparison, const std::vector<DevicePair>& devices) {
   std::vector<std::string> warnings;
   const auto count = [&](auto test) { return std::ranges::count_if(comparison.cases, test); };
-  if (std::ranges::any_of(devices, [](const DevicePair& pair) { return pair.next && !pair.next->run().complete; })) {
-    warnings.emplace_back("NEW is an incomplete run.");
+  for (const DevicePair& pair : devices) {
+    if (!pair.next || pair.next->run().complete) continue;
+    const std::optional<std::string>& parts = pair.next->source->missing_parts;
+    warnings.push_back(fmt::format("NEW is an incomplete run{}.", parts ? ", missing " + *parts : ""));
+    break;
   }
   const auto sampled = count(
       [](const CaseComparison& row) { return row.ratio && std::min(row.base.rounds, row.next.rounds) < kLeastRounds; });

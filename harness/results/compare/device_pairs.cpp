@@ -27,9 +27,9 @@ std::vector<DeviceRun> newest_runs(const std::vector<LoadedResults>& results, st
 
 void require_complete(const DeviceRun& base) {
   if (base.run().complete) return;
-  throw InputError(
-      fmt::format("{}: BASE is an incomplete run, and could hide a regression in what it lacks; measure it again",
-                  base.source->path.string()));
+  const std::optional<std::string>& parts = base.source->missing_parts;
+  throw InputError(fmt::format("{}: BASE is an incomplete run, and could hide a regression in what it lacks; {}",
+                               base.source->path.string(), parts ? "add " + *parts : "finish it with --resume"));
 }
 
 [[noreturn]] void refuse_hardware(const DeviceRun& base, const DeviceRun& next) {

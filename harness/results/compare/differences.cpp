@@ -2,29 +2,31 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace ffnbench {
 namespace {
 
-using Facts = std::map<std::string, std::string>;
-
-Facts facts_of(const DeviceRun& side) {
-  const RunInfo& run = side.run();
-  const DeviceInfo& device = *side.device;
-  Facts facts = device.libraries;
-  facts.insert({{"version", run.version},
-                {"compiler", run.compiler},
-                {"host", run.host},
-                {"os", run.os},
-                {"seed", fmt::to_string(run.seed)},
-                {"time", fmt::format("{} s", run.time_s)},
-                {"device", device.id},
-                {"name", device.name}});
+Facts facts_of(const RunInfo& run) {
+  Facts facts = {{"version", run.version},
+                 {"compiler", run.compiler},
+                 {"seed", fmt::to_string(run.seed)},
+                 {"time", fmt::format("{} s", run.time_s)}};
   if (run.commit) facts["commit"] = *run.commit;
   if (run.label) facts["label"] = *run.label;
+  return facts;
+}
+
+Facts facts_of(const DeviceInfo& device) {
+  Facts facts = device.libraries;
+  facts["name"] = device.name;
   if (device.driver) facts["driver"] = *device.driver;
   if (device.default_threads) facts["threads"] = fmt::to_string(*device.default_threads);
+  return facts;
+}
+
+Facts facts_of(const DeviceRun& side) {
+  Facts facts = facts_of(side.run());
+  facts.merge(facts_of(*side.device));
+  facts.insert({{"host", side.run().host}, {"os", side.run().os}, {"device", side.device->id}});
   return facts;
 }
 
@@ -35,9 +37,22 @@ std::optional<std::string> fact(const Facts& facts, const std::string& what) {
 
 }  // namespace
 
+Facts conditions_of(const ResultFile& file) {
+  Facts facts = facts_of(file.run);
+  facts["rounds"] = fmt::to_string(file.run.rounds.value_or(1));
+  if (file.run.shard) facts["sweep"] = fmt::format("{} in {} parts", file.run.shard->sweep, file.run.shard->count);
+  for (const MeasuredDevice& device : file.devices) {
+    facts["device " + device.info.id] = device.info.hardware_id;
+    for (const auto& [what, value] : facts_of(device.info)) facts[device.info.id + ' ' + what] = value;
+  }
+  return facts;
+}
+
 std::vector<Difference> list_differences(const DeviceRun& base, const DeviceRun& next) {
-  const Facts before = facts_of(base);
-  const Facts after = facts_of(next);
+  return list_differences(facts_of(base), facts_of(next));
+}
+
+std::vector<Difference> list_differences(const Facts& before, const Facts& after) {
   Facts either = before;
   either.insert(after.begin(), after.end());
   std::vector<Difference> differences;

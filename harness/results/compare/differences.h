@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,5 +17,12 @@ struct Difference {
 };
 
 std::vector<Difference> list_differences(const DeviceRun& base, const DeviceRun& next);
+
+using Facts = std::map<std::string, std::string>;
+
+std::vector<Difference> list_differences(const Facts& before, const Facts& after);
+
+// What measurements must share to stand in one run: build, options and devices. Hosts may differ.
+Facts conditions_of(const ResultFile& file);
 
 }  // namespace ffnbench

@@ -19,13 +19,23 @@ namespace {
 using nlohmann::json;
 
 constexpr std::int64_t kMaxFileBytes = 16 * kMiB;
-constexpr int kMaxDepth = 64;
 constexpr std::string_view kFix = "give the model's config.json as it was published";
 
 std::string text_of(const rapidjson::Value& value) { return {value.GetString(), value.GetStringLength()}; }
 
-json converted(const rapidjson::Value& value, int depth, std::string_view source) {
-  if (depth > kMaxDepth) throw InputError(fmt::format("{}: nested more than {} deep; {}", source, kMaxDepth, kFix));
+// Stops the parser at the limit on nesting, before anything has been built.
+struct NestingGuard : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, NestingGuard> {
+  // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method): RapidJSON's interface
+  bool StartObject() { return ++depth <= kMaxNesting; }
+  bool StartArray() { return StartObject(); }
+  bool EndObject(rapidjson::SizeType /*count*/) { return --depth >= 0; }
+  bool EndArray(rapidjson::SizeType count) { return EndObject(count); }
+  // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
+
+  int depth = 0;
+};
+
+json converted(const rapidjson::Value& value) {
   if (value.IsBool()) return value.GetBool();
   if (value.IsInt64()) return value.GetInt64();
   if (value.IsNumber()) return value.GetDouble();
@@ -33,9 +43,9 @@ json converted(const rapidjson::Value& value, int depth, std::string_view source
   if (value.IsNull()) return nullptr;
   json items = value.IsArray() ? json::array() : json::object();
   if (value.IsArray()) {
-    for (const auto& item : value.GetArray()) items.push_back(converted(item, depth + 1, source));
+    for (const auto& item : value.GetArray()) items.push_back(converted(item));
   } else {  // of a repeated key the last counts, as in Python
-    for (const auto& item : value.GetObject()) items[text_of(item.name)] = converted(item.value, depth + 1, source);
+    for (const auto& item : value.GetObject()) items[text_of(item.name)] = converted(item.value);
   }
   return items;
 }
@@ -56,17 +66,27 @@ json parse_config(std::string_view bytes, std::string_view source) {
                               rapidjson::kParseIterativeFlag | rapidjson::kParseCommentsFlag |
                               rapidjson::kParseTrailingCommasFlag;
   refuse_stand_ins(bytes, source);
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> text(memory);
+  const auto read = [&](auto parse) {
+    rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> text(memory);
+    parse(text);
+  };
+  using Encoding = rapidjson::AutoUTF<unsigned>;
+  NestingGuard guard;
+  read([&](auto& text) { rapidjson::GenericReader<Encoding, rapidjson::UTF8<>>().Parse<kFlags>(text, guard); });
+  if (guard.depth > kMaxNesting) {
+    throw InputError(fmt::format("{}: nested more than {} deep; {}", source, kMaxNesting, kFix));
+  }
   rapidjson::Document document;
-  if (document.ParseStream<kFlags, rapidjson::AutoUTF<unsigned>>(text).HasParseError()) {
+  read([&](auto& text) { document.ParseStream<kFlags, Encoding>(text); });
+  if (document.HasParseError()) {
     const auto line = std::ranges::count(bytes.substr(0, document.GetErrorOffset()), '\n') + 1;
     std::string_view problem = rapidjson::GetParseError_En(document.GetParseError());
     if (problem.ends_with('.')) problem.remove_suffix(1);
     throw InputError(fmt::format("{}:{}: not JSON ({}); {}", source, line, problem, kFix));
   }
   if (!document.IsObject()) throw InputError(fmt::format("{}: not a JSON object; {}", source, kFix));
-  return converted(document, 0, source);
+  return converted(document);
 }
 
 json read_config(const std::filesystem::path& path) {

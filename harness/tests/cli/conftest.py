@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -38,6 +39,7 @@ class Program:
         with self.start(*args, **options) as process:
             out, err = process.communicate(timeout=300)
         assert process.returncode == code, err
+        assert not re.search("Sanitizer|runtime error:", err or ""), err  # they exit with 1, as a failed case does
         return subprocess.CompletedProcess(args, code, out, err)
 
     def load(self, name="out"):

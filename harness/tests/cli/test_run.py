@@ -96,7 +96,6 @@ def test_a_killed_run_leaves_a_journal_and_no_worker(fake):
 
 def test_a_full_disk_spares_earlier_results(fake):
     def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
 
     before = fake.results(f"{TINY} --batch 1")
@@ -140,6 +139,14 @@ def test_default_names_never_collide(fake):
     [
         ("run --d 0", "--d:"),
         ("run --rounds 0", "--rounds:"),
+        ("run --shard 2", "as in 1/4"),
+        ("run --shard 0/2", "from 1 to 2"),
+        ("run --shard 3/2", "from 1 to 2"),
+        ("plan --shard 1/1000000000", "from 1 to 100000"),
+        ("run --resume", "give the name of the results"),
+        ("run --resume --overwrite -o out", "--overwrite: does not go with resuming"),
+        ("run --resume --dump dump -o out", "--dump: does not go with resuming"),
+        ("compare --paired a b --resume", "--resume: is for `ffnbench run`"),
         ("run --batch 1..8*1", "never reaches the end"),
         ("run --batch 1, 8", "--batch: a value is missing"),
         ("run --bacth 1", 'did you mean "--batch"?'),

@@ -1,9 +1,11 @@
 // The devices of ffnbench-fake, which the command-line tests steer through the environment:
 //   FAKE_FAULTS     "3=crash,5=hang" gives the cases of batch 3 and 5 those faults, in their first candidate
 //   FAKE_PASS_US    the time of a pass on fake:0; fake:1 takes half of it. "100/120" is two candidates, and
-//                   "100,110" has workers take those times in turn
+//                   "100,110" has workers take those times in turn; with "hang" for a time, that worker hangs
 //   FAKE_TURNS      a file that counts those turns: each worker that gets a case appends FAKE_MARK to it
 //   FAKE_BANDWIDTH  "1e6,1e12" is what the first measurement of the ceiling finds, and then all later ones
+//   FAKE_DEAD       a file: a crash on fake:0 creates it, and while it exists every case there crashes
+//   FAKE_DRIVER     the version of the driver
 
 #include <cstdlib>
 #include <filesystem>
@@ -21,13 +23,22 @@ std::string_view variable(const char* name, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
-fake::Fault fault_for(const Case& spec) {
+fake::Fault planned_fault(const Case& spec) {
   for (const std::string_view entry : split(variable("FAKE_FAULTS", ""), ',')) {
     const std::vector<std::string_view> parts = split(entry, '=');
     if (parts.front() == std::to_string(spec.batch))
       return magic_enum::enum_cast<fake::Fault>(parts.back()).value_or(fake::Fault::none);
   }
   return fake::Fault::none;
+}
+
+fake::Fault fault_for(const Case& spec, std::string_view device) {
+  const fake::Fault fault = planned_fault(spec);
+  const std::string dead(variable("FAKE_DEAD", ""));
+  if (dead.empty()) return fault;
+  if (device != "fake:0") return fake::Fault::none;
+  if (fault == fake::Fault::crash) std::ofstream(dead) << "dead";
+  return std::filesystem::exists(dead) ? fake::Fault::crash : fault;
 }
 
 std::size_t take_turn() {
@@ -37,22 +48,25 @@ std::size_t take_turn() {
   return std::filesystem::file_size(file) - 1;
 }
 
-std::vector<fake::Candidate> candidates_for(const Case& spec, double speed) {
+std::vector<fake::Candidate> candidates_for(const Case& spec, std::string_view device, double speed) {
   static const std::size_t kTurn = take_turn();
   const std::vector<std::string_view> turns = split(variable("FAKE_PASS_US", "100"), ',');
   std::vector<fake::Candidate> candidates;
   for (const std::string_view pass_us : split(turns[kTurn % turns.size()], '/')) {
+    if (pass_us == "hang") return {{.fault = fake::Fault::hang}};
     candidates.push_back({std::stod(std::string(pass_us)) / speed});
   }
-  candidates.front().fault = fault_for(spec);
+  candidates.front().fault = fault_for(spec, device);
   return candidates;
 }
 
 std::unique_ptr<Device> make_device(const char* id, bool software, double speed) {
+  const std::string driver(variable("FAKE_DRIVER", ""));
   return std::make_unique<fake::FakeDevice>(
       fake::Script{.id = id,
                    .software = software,
-                   .candidates = [=](const Case& spec) { return candidates_for(spec, speed); },
+                   .driver = driver.empty() ? std::nullopt : std::optional(driver),
+                   .candidates = [=](const Case& spec) { return candidates_for(spec, id, speed); },
                    .bytes_per_s =
                        [asked = false]() mutable {
                          const std::vector<std::string_view> rates = split(variable("FAKE_BANDWIDTH", "1e12"), ',');

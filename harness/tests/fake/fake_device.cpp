@@ -149,6 +149,7 @@ DeviceInfo FakeDevice::info() const {
           .hardware_id = "0000:0000",
           .software = script_.software,
           .memory_bytes = 1 << 30,
+          .driver = script_.driver,
           .precisions = {Precision::f32, Precision::f16, Precision::bf16}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -37,6 +38,7 @@ struct Candidate {
 struct Script {
   std::string id = "fake:0";
   bool software = false;
+  std::optional<std::string> driver{};
   std::function<std::vector<Candidate>(const Case&)> candidates = [](const Case&) { return std::vector<Candidate>(1); };
   std::function<double(std::int64_t run)> slowdown = [](std::int64_t) { return 1.0; };
   std::function<double()> bytes_per_s = [] { return 1e12; };  // asked each time that the ceiling is measured
