@@ -48,8 +48,8 @@ ResultFile replay_journal(std::string_view text) {
     try {
       if (!trim(text.substr(0, end)).empty()) journal.add(from_json<JournalEntry>(text.substr(0, end)));
     } catch (const JsonError& error) {
-      throw JsonError(
-          fmt::format("the entry in line {} is damaged; delete that line to keep the rest ({})", line, error.what()));
+      if (line == 1) break;
+      throw JsonError(fmt::format("line {} is damaged, and the rest can be read without it: {}", line, error.what()));
     }
     text.remove_prefix(end + 1);
   }

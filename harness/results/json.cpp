@@ -181,7 +181,8 @@ Json parse(std::string_view text) {
   } catch (const Json::parse_error& error) {
     if (error.byte > text.size()) throw JsonError("the JSON ends too early; was the file cut short?");
     const auto line = 1 + std::ranges::count(text.substr(0, error.byte), '\n');
-    throw JsonError(fmt::format("line {} is not JSON in UTF-8; give a file that `ffnbench run` wrote", line));
+    const std::string where = text.find('\n') == std::string_view::npos ? "it" : fmt::format("line {}", line);
+    throw JsonError(fmt::format("{} is not JSON in UTF-8; give a file that `ffnbench run` wrote", where));
   } catch (const Json::out_of_range&) {
     throw JsonError("a number in it is too large");
   }

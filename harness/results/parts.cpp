@@ -49,7 +49,7 @@ std::string family_of(const PartFile& part) {
   const std::size_t end = path.find_last_of(kDigits) + 1;
   if (end == 0) return "";
   const std::size_t start = path.find_last_not_of(kDigits, end - 1) + 1;
-  return std::atoll(path.c_str() + start) == part.shard.index ? path.erase(start, end - start) : "";
+  return std::strtoll(path.c_str() + start, nullptr, 10) == part.shard.index ? path.erase(start, end - start) : "";
 }
 
 // A sweep that was run several times has each part several times. Their names tell the runs apart, or else their times.

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "scenario/built_in.h"
 #include "scenario/models/catalogue.h"
+#include "scenario/toml.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/integers.h"

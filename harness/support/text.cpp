@@ -88,6 +88,7 @@ std::string shell_word(const std::string& word) {
 
 std::string format_number(double value) {
   if (value <= 0) return "0";
+  if (!std::isfinite(value * 2)) return fmt::to_string(value);  // a ratio of absurd times in an edited file
   const int leading_digit = static_cast<int>(std::floor(std::log10(value * 1.0005)));  // 9.996 rounds up to 10.0
   return fmt::format("{:.{}f}", value, std::clamp(2 - leading_digit, 0, 9));
 }

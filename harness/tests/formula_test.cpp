@@ -44,7 +44,8 @@ RC_GTEST_PROP(Formula, CalculatesAsIntegersDo, ()) {
 }
 
 TEST(Formula, RefusesValuesOfTheWrongKind) {
-  for (const char* formula : {"'4' * 2", "absent + 1", "1 // 0", "'ab'[2]", "len(3)", "1 in 2", "not 'false'"}) {
+  for (const char* formula :
+       {"'4' * 2", "absent + 1", "1 // 0", "'ab'[2]", "'ab'[0 - 1]", "len(3)", "1 in 2", "not 'false'"}) {
     EXPECT_THROW(evaluate(formula), BadValue) << formula;
   }
 }

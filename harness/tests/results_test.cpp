@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "results/csv.h"
 #include "results/journal.h"
@@ -159,6 +160,7 @@ TEST(Units, ShowThreeDigits) {
   EXPECT_EQ(format_latency(99'960), "100 ms");
   EXPECT_EQ(format_latency(2.5e6), "2.50 s");
   EXPECT_EQ(format_bytes(96 << 20), "96.0 MiB");
+  EXPECT_EQ(format_number(std::numeric_limits<double>::infinity()), "inf");
   EXPECT_EQ(format_count(12), "12");
   EXPECT_EQ(format_duration(200), "3 min 20 s");
 }

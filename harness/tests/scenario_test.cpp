@@ -219,6 +219,9 @@ TEST(Scenario, RefusesBadFilesWithTheLine) {
            {"batch = [[1]]", "numbers or quoted text"},
            {"time = [1, 2]", "single value"},
            {"d = 8\nD = 16", "also set"},
+           {"d = 8\nд = 1", "sweep.toml:2:"},
+           {"batch = 1é", "sweep.toml:1:"},
+           {"[[=sweep]]", "sweep.toml:1:"},
            {"sweep = 3", "[[sweep]]"},
            {"# nothing", "sets nothing"},
            {std::string("\xFF\xFE"

@@ -111,8 +111,9 @@ std::size_t length(const json& list) {
 
 json item_at(const json& list, double position) {
   if (list.is_number()) return list;
+  const bool is_inside = position >= 0 && position < static_cast<double>(length(list));
+  if (!is_inside) throw BadValue("the list needs a value for every layer");
   const auto index = static_cast<std::size_t>(position);
-  if (index >= length(list)) throw BadValue("the list needs a value for every layer");
   return list.is_string() ? json(list.get_ref<const std::string&>().substr(index, 1)) : list[index];
 }
 

@@ -1,10 +1,9 @@
 #include "scenario/models/tables.h"
 
-#include <toml++/toml.h>
-
 #include <sstream>
 
 #include "scenario/built_in.h"
+#include "scenario/toml.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {

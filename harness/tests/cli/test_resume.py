@@ -1,5 +1,6 @@
 """--resume, and giving up a device that stays dead."""
 
+import resource
 import signal
 import time
 
@@ -132,6 +133,27 @@ def test_a_file_that_cannot_be_resumed_is_left_alone(fake, name, text, message):
     (fake.folder / name).write_text(text)
     assert message in fake(*ONE, "--resume", code=2).stderr
     assert (fake.files(), (fake.folder / name).read_text()) == ([name], text)
+
+
+@pytest.mark.parametrize("room", [500, 9000])
+def test_a_full_disk_loses_nothing_that_was_saved(fake, room):
+    fake(*ONE, "--batch", "1")
+    (first,) = fake.load()["results"]
+    again = [*ONE, "--batch", "1..9+1", "--resume"]
+    done = fake(*again, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)), code=1)
+    assert "cannot write out.jsonl" in done.stderr
+    assert set(measured(fake(*again))).isdisjoint([1, *measured(done)])
+    assert statuses(fake) == ["ok"] * 9
+    assert fake.load()["results"][0] == first
+    assert fake.files() == ["out.csv", "out.json"]
+
+
+def test_runs_that_race_for_one_name_measure_each_case_once(fake):
+    racers = [fake.start(*ONE, "--batch", "1..4+1", "--resume") for _ in range(6)]
+    errors = [racer.communicate(timeout=300)[1] for racer in racers]
+    assert all(racer.returncode == 0 or "another run" in text for racer, text in zip(racers, errors, strict=True))
+    assert "".join(errors).count("100 µs") == 4
+    assert (statuses(fake), fake.files()) == (["ok"] * 4, ["out.csv", "out.json"])
 
 
 def test_a_dead_device_is_given_up_and_its_cases_wait(fake):
