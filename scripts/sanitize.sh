@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Builds the harness and the CPU backend under AddressSanitizer and UBSan in build-sanitize/, and runs their tests.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+folder=$root/build-sanitize
+tools=$toolchain/build/bin
+
+build_sanitized() {
+  local fresh=() log=$toolchain/configure-sanitize.log
+  ensure_environment build "$root/environment.yml"
+  [[ $folder/CMakeCache.txt -nt $toolchain/build/.created ]] || fresh=(--fresh)
+  "$tools/cmake" -S "$root" --preset sanitize "${fresh[@]}" >"$log" 2>&1 ||
+    { cat "$log" >&2; fail "CMake could not configure the build"; }
+  "$tools/ninja" -C "$folder" -j "$(compiler_jobs)" --quiet \
+    ffnbench ffnbench-fake harness_tests cpu_tests conformance_cpu >&2 || fail "the build failed"
+}
+
+exclusively build_sanitized
+export UBSAN_OPTIONS=print_stacktrace=1 RC_PARAMS="seed=1 max_success=10"
+export LSAN_OPTIONS="suppressions='$root/scripts/known-leaks.txt':print_suppressions=0"
+# Those that are left out are slow here, and run the same code on more or larger cases.
+"$folder/tests/harness_tests" --gtest_brief=1 --gtest_filter='-Verification.RaisesNoFalseAlarmOnTinyShapes'
+"$folder/tests/cpu_tests" --gtest_brief=1
+"$folder/tests/conformance_cpu" --gtest_brief=1 --gtest_filter='-*OneSideTinyOrLarge'
+cd "$root"
+FFNBENCH_BUILD=$folder exec "$tools/python" -B -m pytest -q -p no:cacheprovider \
+  harness/tests/cli/test_{resume,run,shard}.py
