@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
 #include "ffn/quantise.h"
 #include "ffn/small_floats.h"
@@ -32,7 +31,7 @@ FFNBENCH_VECTORISED void narrow(NumberFormat format, const float* from, std::uin
 
 void load_values(NumberFormat format, const std::byte* stored, std::span<float> values) {
   if (format == NumberFormat::f32) {
-    std::memcpy(values.data(), stored, values.size_bytes());
+    std::copy_n(stored, values.size_bytes(), reinterpret_cast<std::byte*>(values.data()));
   } else {
     widen(format, reinterpret_cast<const std::uint16_t*>(stored), values.data(), values.size());
   }
@@ -40,7 +39,7 @@ void load_values(NumberFormat format, const std::byte* stored, std::span<float> 
 
 void store_values(NumberFormat format, std::span<const float> values, std::byte* stored) {
   if (format == NumberFormat::f32) {
-    std::memcpy(stored, values.data(), values.size_bytes());
+    std::ranges::copy(std::as_bytes(values), stored);
   } else {
     narrow(format, values.data(), reinterpret_cast<std::uint16_t*>(stored), values.size());
   }
