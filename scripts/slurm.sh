@@ -45,8 +45,7 @@ run_part() {
   shift 3
   keep_to_allocation
   ((shards == 1)) || { name+=-$SLURM_ARRAY_TASK_ID; part=(--shard "$SLURM_ARRAY_TASK_ID/$shards"); }
-  [[ ! -e $name.json && ! -e $name.jsonl ]] || part+=(--resume)
-  exec "$program" run "$@" "${part[@]}" -o "$name.json"
+  exec "$program" run "$@" "${part[@]}" --resume -o "$name.json"
 }
 
 # report PROGRAM DIR

@@ -86,7 +86,7 @@ void add_compare(CLI::App& app, Invocation& invocation) {
     if (key.name == "output")
       option->type_name("DIR")->description("Save base.json and new.json here, with their CSVs");
     if (key.name == "rounds") option->description("Rounds that every case gets (default and at least 3)");
-    if (key.name == "dump") option->group("");
+    if (key.name == "dump" || key.name == "resume") option->group("");
   }
   command->allow_extras();
   command->footer(

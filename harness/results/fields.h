@@ -15,11 +15,9 @@ namespace ffnbench {
 template <typename Value, typename Type>
 concept Is = std::same_as<std::remove_const_t<Value>, Type>;
 
-void for_each_field(Is<Case> auto& spec, auto&& field) {
+void for_each_axis_field(Is<Case> auto& spec, auto&& field) {
   field("model", spec.origin.model);
   field("part", spec.origin.part);
-  field("experts", spec.origin.experts);
-  field("experts_per_token", spec.origin.experts_per_token);
   field("block", spec.block);
   field("activation", Activation{spec.block.activation});
   field("gated", bool{spec.block.gated});
@@ -34,9 +32,14 @@ void for_each_field(Is<Case> auto& spec, auto&& field) {
   field("threads", spec.threads);
 }
 
-void for_each_case_field(Is<Record> auto& record, auto&& field) {
-  field("case", record.id);
-  for_each_field(record.spec, field);
+void for_each_routing_field(Is<Case> auto& spec, auto&& field) {
+  field("experts", spec.origin.experts);
+  field("experts_per_token", spec.origin.experts_per_token);
+}
+
+void for_each_field(Is<Case> auto& spec, auto&& field) {
+  for_each_axis_field(spec, field);
+  for_each_routing_field(spec, field);
 }
 
 void for_each_cost_field(Is<Record> auto& record, auto&& field) {
@@ -46,7 +49,8 @@ void for_each_cost_field(Is<Record> auto& record, auto&& field) {
 }
 
 void for_each_field(Is<Record> auto& record, auto&& field) {
-  for_each_case_field(record, field);
+  field("case", record.id);
+  for_each_axis_field(record.spec, field);
 
   field("host", record.host);
   field("label", record.label);
@@ -61,7 +65,6 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("implementation", record.implementation);
   field("arithmetic", record.arithmetic);
   field("error", record.error);
-  field("precision_loss", record.precision_loss);
 
   field("latency_us", record.latency_us);
   field("latency_min_us", record.latency_min_us);
@@ -70,9 +73,6 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("call_latency_p99_us", record.call_latency_p99_us);
   field("samples_us", record.samples_us);
   field("round_latencies_us", record.round_latencies_us);
-  field("round_compute_probe_us", record.round_compute_probe_us);
-  field("round_memory_probe_us", record.round_memory_probe_us);
-  field("busy_rounds", record.busy_rounds);
 
   field("tokens_per_s", record.tokens_per_s);
   field("tflops", record.tflops);
@@ -85,6 +85,13 @@ void for_each_field(Is<Record> auto& record, auto&& field) {
   field("activation_bytes", record.activation_bytes);
   field("workspace_bytes", record.workspace_bytes);
   field("memory_bytes", record.memory_bytes);
+
+  // New fields go last, so that no column of the CSV moves.
+  for_each_routing_field(record.spec, field);
+  field("precision_loss", record.precision_loss);
+  field("round_compute_probe_us", record.round_compute_probe_us);
+  field("round_memory_probe_us", record.round_memory_probe_us);
+  field("busy_rounds", record.busy_rounds);
 }
 
 void for_each_field(Is<Shard> auto& shard, auto&& field) {

@@ -260,7 +260,8 @@ void write_plan_json(std::ostream& out, std::span<const Case> cases) {
   for (const Case& spec : cases) {
     const Record record = planned_record(spec);
     OrderedJson object;
-    for_each_case_field(record, field_writer(object));
+    object["case"] = record.id;
+    for_each_field(spec, field_writer(object));
     for_each_cost_field(record, field_writer(object));
     out << (&spec == cases.data() ? "\n" : ",\n") << dump(object);
   }

@@ -66,10 +66,9 @@ def run_part(slurm, tmp_path, **variables):
 
 
 def test_a_job_runs_its_shard_on_its_cpus_and_resumes(slurm, tmp_path):
-    assert run_part(slurm, tmp_path) == (["run", "quick", "--shard", "2/3", "-o", "part-2.json"], {"cpus": 1})
-    (tmp_path / "part-2.jsonl").touch()
-    args, seen = run_part(slurm, tmp_path, SLURM_CPUS_ON_NODE="4096")
-    assert "--resume" in args
+    command = ["run", "quick", "--shard", "2/3", "--resume", "-o", "part-2.json"]
+    assert run_part(slurm, tmp_path) == (command, {"cpus": 1})
+    _, seen = run_part(slurm, tmp_path, SLURM_CPUS_ON_NODE="4096")
     assert seen == {"cpus": len(os.sched_getaffinity(0))}
 
 

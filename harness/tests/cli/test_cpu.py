@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,6 +61,13 @@ def test_the_schema_lists_exactly_the_fields_that_are_written(cpu):
         definition = cpu.schema["$defs"][name]
         assert list(value) == list(definition["properties"])
         assert set(definition["required"]) <= set(value)
+
+
+def test_the_first_release_s_columns_keep_their_places(cpu):
+    cpu.results(f"{SMALL} --batch 1")
+    released = json.loads(Path(__file__).with_name("format-1.json").read_text())["results"][0]
+    columns = [name for name in released if name != "samples_us"]
+    assert (cpu.folder / "out.csv").read_text().splitlines()[0].split(",")[: len(columns)] == columns
 
 
 def exact_gelu(z):
