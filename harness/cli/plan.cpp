@@ -37,9 +37,10 @@ int plan(const Invocation& invocation) {
   add("weights", weight_bytes, format_bytes);
   std::cout << common << '\n';
   print_table(std::cout, std::move(columns));
-  std::cout << fmt::format("\n{} case{}; at least {} on each device, and more for set-up, tuning and warm-up\n",
-                           cases.size(), cases.size() == 1 ? "" : "s",
-                           format_duration(static_cast<double>(cases.size()) * planned.options.time_s));
+  std::cout << fmt::format(
+      "\n{} case{}; at least {} on each device, and more for set-up, tuning and warm-up\n", cases.size(),
+      cases.size() == 1 ? "" : "s",
+      format_duration(static_cast<double>(cases.size()) * planned.options.rounds * planned.options.time_s));
   return 0;
 }
 
