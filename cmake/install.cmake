@@ -18,11 +18,8 @@ endif()
 
 set(search_path "$ORIGIN/../lib/ffnbench:/usr/local/cuda/lib64")  # the second for cuBLASLt, which is not ours to ship
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH ${search_path})
-install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin)
-install(RUNTIME_DEPENDENCY_SET libraries
-        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mvec|pthread|rt|util)\\.so" "^lib(cuda|cublas|nv)"
-        LIBRARY DESTINATION lib/ffnbench)
-# A compiler from conda adds its own folder to every program's search path, where CMake leaves it.
+install(TARGETS ${programs} RUNTIME DESTINATION bin)
+install(SCRIPT cmake/bundle_libraries.cmake)
 foreach(program IN LISTS programs)
-  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/${program}\" NEW_RPATH [[${search_path}]])")
+  install(CODE "bundle_libraries([[$<TARGET_FILE:${program}>]] ${program} [[${search_path}]])")
 endforeach()

@@ -19,16 +19,21 @@ END
 fail() { printf 'slurm.sh: %s\n' "$*" >&2; exit 2; }
 
 # Where Slurm does not confine a job, ffnbench would see the whole node.
-keep_to_allocation() {
-  local range cpus=() gres total=0 count
-  for range in $(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status | tr , ' '); do
-    mapfile -t -O "${#cpus[@]}" cpus < <(seq "${range%-*}" "${range#*-}")
+keep_to_cpus() {
+  local in_order ids range id cpus=''
+  (($(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc) > SLURM_CPUS_ON_NODE)) || return 0
+  # Slurm numbers a node's CPUs by socket, core and thread, which the kernel need not do.
+  mapfile -t in_order < <(lscpu --parse=SOCKET,CORE,CPU | grep -v '^#' | sort -t, -k1,1n -k2,2n -k3,3n | cut -d, -f3)
+  ids=$(scontrol --details show job "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" | sed -n 's/.*CPU_IDs=\([0-9,-]*\).*/\1/p')
+  for range in ${ids//,/ }; do
+    for id in $(seq "${range%-*}" "${range#*-}"); do cpus+=,${in_order[id]}; done
   done
-  if ((${#cpus[@]} > SLURM_CPUS_ON_NODE)); then
-    echo "Slurm binds no CPUs here, so this job takes the first $SLURM_CPUS_ON_NODE."
-    taskset -cp "$(IFS=,; echo "${cpus[*]:0:SLURM_CPUS_ON_NODE}")" $$ >/dev/null
-  fi
+  echo "Slurm binds no CPUs here, so this job binds itself to ${cpus#,}."
+  taskset -cp "${cpus#,}" $$ >/dev/null
+}
 
+keep_to_gpus() {
+  local gres total=0 count
   gres=$(sinfo --noheader --Node --nodes="$SLURMD_NODENAME" --format=%G | sort -u | sed 's/([^)]*)//g' | tr , '\n')
   while read -r count; do total=$((total + count)); done < <(sed -n 's/^gpu:\(.*:\)\?\([0-9]*\)$/\2/p' <<<"$gres")
   ((${SLURM_GPUS_ON_NODE:-0} < total)) || return 0
@@ -43,7 +48,8 @@ keep_to_allocation() {
 run_part() {
   local program=$1 name=$2 shards=$3 part=()
   shift 3
-  keep_to_allocation
+  keep_to_cpus
+  keep_to_gpus
   ((shards == 1)) || { name+=-$SLURM_ARRAY_TASK_ID; part=(--shard "$SLURM_ARRAY_TASK_ID/$shards"); }
   exec "$program" run "$@" "${part[@]}" --resume -o "$name.json"
 }

@@ -12,7 +12,7 @@ SCRIPT = Path(__file__).resolve().parents[1] / "slurm.sh"
 RECORDER = """#!{python}
 import json, os, sys
 name = os.path.basename(sys.argv[0])
-seen = {{"cpus": len(os.sched_getaffinity(0)), **{{k: v for k, v in os.environ.items() if k[:3] in ("CUD", "VK_")}}}}
+seen = {{"cpus": sorted(os.sched_getaffinity(0)), **{{k: v for k, v in os.environ.items() if k[:3] in ("CUD", "VK_")}}}}
 with open(os.environ["CALLS"], "a") as calls:
     print(json.dumps([name, sys.argv[1:], seen]), file=calls)
 print(os.environ.get(name.upper() + "_SAYS", "7;cluster"))
@@ -23,7 +23,7 @@ sys.exit(2 if "bad" in " ".join(sys.argv[1:]) else 0)
 @pytest.fixture
 def slurm(tmp_path):
     (tmp_path / "bin").mkdir()
-    for name in ("sbatch", "sinfo", "scontrol", "ffnbench"):
+    for name in ("sbatch", "sinfo", "scontrol", "lscpu", "ffnbench"):
         (tmp_path / "bin" / name).write_text(RECORDER.format(python=sys.executable))
         (tmp_path / "bin" / name).chmod(0o755)
 
@@ -60,16 +60,19 @@ def test_a_mistake_submits_nothing(slurm, args):
 
 
 def run_part(slurm, tmp_path, **variables):
-    job = {"SLURM_ARRAY_TASK_ID": "2", "SLURM_CPUS_ON_NODE": "1", "SLURMD_NODENAME": "node", "SINFO_SAYS": "(null)"}
+    job = {"SLURM_ARRAY_TASK_ID": "2", "SLURM_ARRAY_JOB_ID": "7", "SLURMD_NODENAME": "node"}
+    job |= {"SLURM_CPUS_ON_NODE": "4096", "SINFO_SAYS": "(null)"}
     *_, (_, args, seen) = slurm("--run-part", tmp_path / "bin/ffnbench", "part", "3", "quick", **job | variables)
     return args, seen
 
 
 def test_a_job_runs_its_shard_on_its_cpus_and_resumes(slurm, tmp_path):
     command = ["run", "quick", "--shard", "2/3", "--resume", "-o", "part-2.json"]
-    assert run_part(slurm, tmp_path) == (command, {"cpus": 1})
-    _, seen = run_part(slurm, tmp_path, SLURM_CPUS_ON_NODE="4096")
-    assert seen == {"cpus": len(os.sched_getaffinity(0))}
+    allowed = sorted(os.sched_getaffinity(0))
+    assert run_part(slurm, tmp_path) == (command, {"cpus": allowed})
+    node = {"LSCPU_SAYS": f"# socket,core,cpu\n1,0,9998\n0,1,{allowed[-1]}\n0,0,9999", "SLURM_CPUS_ON_NODE": "1"}
+    _, seen = run_part(slurm, tmp_path, **node, SCONTROL_SAYS="  Nodes=node CPU_IDs=1 Mem=0")
+    assert seen == {"cpus": allowed[-1:]}
 
 
 @pytest.mark.parametrize(
