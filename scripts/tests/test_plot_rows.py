@@ -80,11 +80,19 @@ def test_a_baseline_that_shares_no_case_is_refused(tmp_path):
     assert "shares no measured case" in plot_without_drawing(tmp_path, runs, "--baseline", "loner", code=2).stderr
 
 
-@pytest.mark.parametrize("damage", [{"batch": 0}, {"d": 2**62}, {"tflops": 0}, {"tokens_per_s": None}])
-def test_a_result_that_no_axis_could_hold_is_refused(tmp_path, damage):
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ({"batch": 0}, "/results/0 has a d, hidden or batch"),
+        ({"d": 2**62}, "/results/0 has a d, hidden or batch"),
+        ({"tflops": 0}, "the result"),
+        ({"tokens_per_s": None}, "the result"),
+    ],
+)
+def test_a_result_that_no_axis_could_hold_is_refused(tmp_path, damage, message):
     run = make_run(SWEEP)
     run["results"][0] |= damage
-    assert "run00.json: the result" in plot_without_drawing(tmp_path, [run], code=2).stderr
+    assert f"run00.json: {message}" in plot_without_drawing(tmp_path, [run], code=2).stderr
 
 
 def test_the_compute_bound_batch_is_where_the_bound_of_the_records_turns(tmp_path):

@@ -50,13 +50,9 @@ std::optional<std::int64_t> compute_bound_batch(const Record& record, const Ceil
 
 // A logarithmic axis has no place for zero.
 void require_drawable(const DeviceRun& run, const Record& record) {
-  const Case& spec = record.spec;
-  const double volume = weights_of_one_matrix(spec) * static_cast<double>(spec.batch);
-  if (volume >= 1 && volume <= kMaxVolume && (!is_ok(&record) || (record.tflops > 0.0 && record.tokens_per_s > 0.0)))
-    return;
-  throw InputError(
-      fmt::format("{}: the result {:?} has an impossible size or rate; give a file as `ffnbench run` wrote it",
-                  run.source->path.string(), record.id));
+  if (!is_ok(&record) || (record.tflops > 0.0 && record.tokens_per_s > 0.0)) return;
+  throw InputError(fmt::format("{}: the result {:?} has an impossible rate; give a file as `ffnbench run` wrote it",
+                               run.source->path.string(), record.id));
 }
 
 void describe(PlotPoint& point, const Ceilings& ceilings) {
