@@ -72,7 +72,9 @@ struct NativeBf16Format {
   }
 
   static HWY_INLINE Ints weights(const std::byte* words, int /*part*/) { return load_words(words); }
-  static HWY_INLINE Ints inputs(const Record& from, int part) { return repeat_word(&from.values[std::ptrdiff_t{2} * part]); }
+  static HWY_INLINE Ints inputs(const Record& from, int part) {
+    return repeat_word(&from.values[std::ptrdiff_t{2} * part]);
+  }
 
   static HWY_INLINE Sums add(Ints weights, Ints inputs, Sums sums) {
     const hn::ScalableTag<Stored> tag;
