@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ffn/case.h"
@@ -10,6 +11,12 @@ namespace ffnbench {
 // Limits on a case, far above what any memory holds, under which no count of FLOPs or bytes overflows 64 bits.
 inline constexpr std::int64_t kMaxSize = 2'147'483'647;  // for each of d, hidden and batch
 inline constexpr double kMaxVolume = 1e17;               // for their product
+
+constexpr bool has_possible_size(const Case& spec) {
+  const auto [least, most] = std::minmax({spec.d, spec.hidden, spec.batch});
+  return least >= 1 && most <= kMaxSize &&
+         static_cast<double>(spec.d * spec.hidden) * static_cast<double>(spec.batch) <= kMaxVolume;
+}
 
 constexpr std::int64_t up_matrices(const Case& spec) { return spec.block.gated ? 2 : 1; }
 

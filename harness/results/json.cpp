@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "ffn/cost.h"
 #include "results/fields.h"
 #include "results/plot_rows.h"
 #include "results/report_fields.h"

@@ -15,12 +15,6 @@ std::string outcome_of(const Record& record) {
   return fmt::format("{}{}", name_of(record.status), record.message ? ": " + *record.message : "");
 }
 
-bool has_possible_size(const Case& spec) {
-  const auto [least, most] = std::minmax({spec.d, spec.hidden, spec.batch});
-  return least >= 1 && most <= kMaxSize &&
-         static_cast<double>(spec.d * spec.hidden) * static_cast<double>(spec.batch) <= kMaxVolume;
-}
-
 Record planned_record(const Case& spec) {
   Record record;
   record.id = case_id(spec);

@@ -90,9 +90,6 @@ inline std::string marked(const std::string& device, bool software) {
   return software ? device + " (software)" : device;
 }
 
-// Whether d, hidden and batch are within the limits under which a case's costs can be counted.
-bool has_possible_size(const Case& spec);
-
 // All that is known before anything runs.
 Record planned_record(const Case& spec);
 

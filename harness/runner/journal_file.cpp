@@ -67,11 +67,7 @@ void JournalFile::replace(std::string_view lines) {
 }
 
 void JournalFile::append(std::string_view lines) {
-  while (!lines.empty()) {
-    const ssize_t written = write(descriptor_, lines.data(), lines.size());
-    if (written < 0) fail_to_write(path_);
-    lines.remove_prefix(written);
-  }
+  if (!write_all(descriptor_, lines)) fail_to_write(path_);
 }
 
 }  // namespace ffnbench

@@ -57,9 +57,7 @@ void multiply(std::vector<Case>& cases, const std::vector<Value>& values, Field 
 }
 
 void check_size(const Case& spec) {
-  const double volume =
-      static_cast<double>(spec.d) * static_cast<double>(spec.hidden) * static_cast<double>(spec.batch);
-  if (spec.hidden > kMaxSize || volume > kMaxVolume) {
+  if (!has_possible_size(spec)) {
     throw InputError(fmt::format("d {} × hidden {} × batch {} is too large; keep each to {} and the product to {:.0e}",
                                  spec.d, spec.hidden, spec.batch, kMaxSize, kMaxVolume));
   }

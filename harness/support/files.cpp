@@ -55,6 +55,15 @@ void replace_file(const std::filesystem::path& path, std::string_view contents) 
   throw std::system_error(error, "cannot write " + path.string());
 }
 
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0) return false;
+    text.remove_prefix(written);
+  }
+  return true;
+}
+
 void require_writable_folder(const std::filesystem::path& folder, std::string_view flag) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);

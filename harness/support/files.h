@@ -18,6 +18,9 @@ inline std::string draft_of(const std::filesystem::path& path) { return path.str
 // Throws std::system_error.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 
+// False, with errno set, if not all of it could be written.
+bool write_all(int descriptor, std::string_view text);
+
 // Creates the folder if need be, and throws InputError, naming `flag`, unless files can be made in it.
 void require_writable_folder(const std::filesystem::path& folder, std::string_view flag);
 

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "runner/inventory.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
@@ -41,12 +42,7 @@ Environment environment_of(const fs::path& script) {
 // A file in memory, since nothing would be left to write into a pipe.
 void replace_standard_input(std::string_view text) {
   const int file = memfd_create("rows", 0);
-  while (file >= 0 && !text.empty()) {
-    const ssize_t written = write(file, text.data(), text.size());
-    if (written < 0) break;
-    text.remove_prefix(written);
-  }
-  if (!text.empty() || lseek(file, 0, SEEK_SET) != 0 || dup2(file, STDIN_FILENO) < 0)
+  if (file < 0 || !write_all(file, text) || lseek(file, 0, SEEK_SET) != 0 || dup2(file, STDIN_FILENO) < 0)
     throw std::system_error(errno, std::generic_category(), "cannot pass the results to the plot script");
 }
 
