@@ -16,8 +16,10 @@ endif()
 add_backend(cpu
   allowed_kernels.cpp cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp
   topology.cpp training_block.cpp
-  highway/kernels.cpp highway/probe_kernels.cpp highway/strip_block.cpp highway/strips.cpp
-  onednn/library.cpp onednn/library_block.cpp onednn/packed_layer.cpp onednn/projection.cpp onednn/token_codes.cpp)
+  highway/kernels.cpp highway/probe_kernels.cpp highway/row_kernels.cpp highway/row_product.cpp
+  highway/strip_block.cpp highway/strips.cpp
+  onednn/library.cpp onednn/library_block.cpp onednn/library_product.cpp onednn/packed_layer.cpp
+  onednn/projection.cpp onednn/token_codes.cpp)
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 # The probes measure the processor, which they can do only when optimised, whatever the build type.

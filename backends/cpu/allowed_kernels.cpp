@@ -5,8 +5,9 @@
 #include "cpu/onednn/library.h"
 
 namespace ffnbench::cpu {
+namespace {
 
-std::optional<Kernels> allowed_kernels(WeightFormat format) {
+auto within_allowed_targets(auto look_up, auto format) {
   using Isa = dnnl::cpu_isa;
   std::int64_t disabled = 0;
   if (!may_use(Isa::avx512_core_bf16)) disabled |= HWY_AVX3_ZEN4;
@@ -14,9 +15,17 @@ std::optional<Kernels> allowed_kernels(WeightFormat format) {
   if (!may_use(Isa::avx512_core)) disabled |= HWY_AVX3;
   if (!may_use(Isa::avx2)) disabled |= HWY_AVX2;
   hwy::DisableTargets(disabled);
-  const std::optional<Kernels> kernels = kernels_for(format);
+  auto kernels = look_up(format);
   hwy::DisableTargets(0);
   return kernels;
+}
+
+}  // namespace
+
+std::optional<Kernels> allowed_kernels(WeightFormat format) { return within_allowed_targets(kernels_for, format); }
+
+std::optional<RowKernels> allowed_row_kernels(NumberFormat format) {
+  return within_allowed_targets(row_kernels_for, format);
 }
 
 }  // namespace ffnbench::cpu

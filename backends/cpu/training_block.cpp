@@ -9,8 +9,10 @@
 
 #include "backend/training_plan.h"
 #include "cpu/allowed_kernels.h"
+#include "cpu/highway/row_product.h"
 #include "cpu/host_clock.h"
 #include "cpu/onednn/library.h"
+#include "cpu/onednn/library_product.h"
 #include "cpu/thread_pool.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
@@ -18,10 +20,19 @@
 namespace ffnbench::cpu {
 namespace {
 
-// Where the processor cannot multiply the stored format, the steps run on copies in f32, which each pass makes.
+enum class Products { library, own };
+
+// oneDNN is no candidate for `best` where it would need the copies in f32.
+std::vector<Products> candidates_for(const Case& spec) {
+  if (spec.kernel != Kernel::best) return {Products::library};
+  if (!has_arithmetic(traits_of(spec.precision).storage)) return {Products::own};
+  return {Products::own, Products::library};
+}
+
+// Where oneDNN cannot multiply the stored format, the steps run on copies in f32, which each pass makes.
 NumberFormat working_format(const Case& spec) {
   const NumberFormat stored = traits_of(spec.precision).storage;
-  return has_arithmetic(stored) ? stored : NumberFormat::f32;
+  return spec.kernel == Kernel::best || has_arithmetic(stored) ? stored : NumberFormat::f32;
 }
 
 Kernels kernels_in(NumberFormat format) {
@@ -40,16 +51,21 @@ std::vector<Tensor> own_tensors(bool widens) {
 class TrainingBlock : public Block {
  public:
   TrainingBlock(const Case& spec, const Operands& operands, std::int64_t copies)
-      : plan_(spec, 1),
+      : spec_(spec),
+        plan_(spec, kTrainingPadding),
         stored_(traits_of(spec.precision).storage),
         format_(working_format(spec)),
         kernels_(kernels_in(format_)),
-        operands_(operands),
         parameters_(stored_, copies, plan_.elements(Tensor::parameters)),
         gradients_(stored_, copies, plan_.elements(Tensor::gradients)),
-        y_(stored_, spec.batch, spec.d),
-        dx_(stored_, spec.batch, spec.d),
-        is_fused_(spec.kernel != Kernel::unfused) {
+        x_(stored_, kInputCount, plan_.elements(Tensor::x)),
+        dy_(stored_, kInputCount, plan_.elements(Tensor::dy)),
+        y_(stored_, spec.batch, plan_.padded_d()),
+        dx_(stored_, spec.batch, plan_.padded_d()) {
+    for (int input = 0; input < kInputCount; ++input) {
+      copy_tokens(x_.row(input), plan_.padded_d(), operands.inputs[input]->data(), spec.d);
+      copy_tokens(dy_.row(input), plan_.padded_d(), operands.output_gradients[input]->data(), spec.d);
+    }
     plan_.write_parameters(operands, parameters_.data());
     for (std::int64_t copy = 1; copy < copies; ++copy)
       parallel_copy(parameters_.row(copy), parameters_.data(), copy_bytes());
@@ -57,8 +73,10 @@ class TrainingBlock : public Block {
     own_.at(Tensor::ones).write(0, std::vector<float>(plan_.elements(Tensor::ones), 1));
   }
 
-  void choose(const Choice& /*choice*/) override {
+  void choose(const Choice& choice) override {
+    products_ = candidates_for(spec_).at(choice.at(0));
     steps_.clear();
+    scratch_ = {};
     for (const TrainingStep& step : plan_.steps()) std::visit([this](const auto& each) { add(each); }, step);
   }
 
@@ -79,13 +97,20 @@ class TrainingBlock : public Block {
     parallel_fill(scratch_.data(), kPoison, scratch_.size());
   }
 
-  Matrix read() override { return parallel_copy(y_); }
+  Matrix read() override {
+    Matrix y(stored_, spec_.batch, spec_.d);
+    copy_tokens(y.data(), spec_.d, y_.data(), plan_.padded_d());
+    return y;
+  }
+
   Gradients gradients() override { return plan_.view(stored(Tensor::gradients), dx_.data()); }
 
   BlockInfo info() const override {
-    BlockInfo info{.implementation = fmt::format("oneDNN {}; Highway {} {}", product_kernel_, kernels_.target,
-                                                 is_fused_ ? "fused" : "unfused"),
-                   .arithmetic = std::string(name_of(format_)),
+    const bool is_ours = products_ == Products::own;
+    const std::string others = is_ours ? "" : fmt::format("; Highway {}", kernels_.target);
+    const char* fusion = spec_.kernel == Kernel::unfused ? "unfused" : "fused";
+    BlockInfo info{.implementation = fmt::format("{}{} {}", product_kernel_, others, fusion),
+                   .arithmetic = std::string(is_ours ? kernels_.arithmetic : name_of(format_)),
                    .weight_bytes = copy_bytes(),
                    .activation_bytes = 4 * y_.bytes(),
                    .workspace_bytes = copy_bytes() + scratch_.size()};
@@ -100,21 +125,29 @@ class TrainingBlock : public Block {
   bool widens() const { return format_ != stored_; }
   std::int64_t copy_bytes() const { return parameters_.columns() * bytes_of(stored_); }
 
+  void copy_tokens(std::byte* to, std::int64_t to_width, const std::byte* from, std::int64_t from_width) const {
+    const std::int64_t bytes = bytes_of(stored_);
+#pragma omp parallel for schedule(static)
+    for (std::int64_t token = 0; token < spec_.batch; ++token) {
+      std::memcpy(to + token * to_width * bytes, from + token * from_width * bytes, spec_.d * bytes);
+    }
+  }
+
   // What this pass takes and gives, in the stored format.
   std::byte* stored(Tensor tensor) {
     switch (tensor) {
-      case Tensor::x: return const_cast<std::byte*>(operands_.inputs[pass_ % kInputCount]->data());
-      case Tensor::dy: return const_cast<std::byte*>(operands_.output_gradients[pass_ % kInputCount]->data());
+      case Tensor::x: return x_.row(pass_ % kInputCount);
+      case Tensor::dy: return dy_.row(pass_ % kInputCount);
       case Tensor::parameters: return parameters_.row(pass_ % parameters_.rows());
       case Tensor::gradients: return gradients_.row(pass_ % gradients_.rows());
       default: return (tensor == Tensor::y ? y_ : dx_).data();
     }
   }
 
-  std::byte* address(const Region& region, std::int64_t row = 0) {
+  std::byte* address(const Region& region) {
     const auto found = own_.find(region.tensor == Tensor::gradients ? Tensor::parameters : region.tensor);
     std::byte* start = found != own_.end() ? found->second.data() : stored(region.tensor);
-    return region ? start + (region.offset + row * region.stride) * bytes_of(format_) : nullptr;
+    return region ? start + region.offset * bytes_of(format_) : nullptr;
   }
 
   void convert(std::initializer_list<Tensor> tensors, bool widening) {
@@ -132,31 +165,13 @@ class TrainingBlock : public Block {
     }
   }
 
-  dnnl::memory::desc describe(const Region& region) const {
-    if (!region) return {};
-    if (region.transposed) return {{region.columns, region.rows}, data_type(format_), {1, region.stride}};
-    return {{region.rows, region.columns}, data_type(format_), {region.stride, 1}};
-  }
-
   void add(const ProductStep& step) {
-    dnnl::post_ops post_ops;
-    if (step.accumulates) post_ops.append_sum();
-    const dnnl::matmul::primitive_desc product(engine(), describe(step.left), describe(step.right), describe(step.bias),
-                                               describe(step.out), strict_attributes(post_ops), kAllowEmpty);
-    require_tuned_kernel(product, fmt::format("the product {} in {}", step.name, name_of(format_)));
-    if (steps_.empty()) product_kernel_ = product.impl_info_str();
-    const auto scratch_bytes = static_cast<std::int64_t>(product.scratchpad_desc().get_size());
-    if (scratch_bytes > scratch_.size()) scratch_ = HostBuffer(scratch_bytes);
-
-    std::map<int, Region> regions = {
-        {DNNL_ARG_SRC, step.left}, {DNNL_ARG_WEIGHTS, step.right}, {DNNL_ARG_DST, step.out}};
-    if (step.bias) regions[DNNL_ARG_BIAS] = step.bias;
-    Step call{dnnl::matmul(product), {{DNNL_ARG_SCRATCHPAD, {product.scratchpad_desc(), engine(), nullptr}}}};
-    for (const auto& [argument, region] : regions) call.arguments[argument] = {describe(region), engine(), nullptr};
-    steps_.emplace_back([this, regions, call] {
-      call.arguments.at(DNNL_ARG_SCRATCHPAD).set_data_handle(scratch_.data());
-      for (const auto& [argument, region] : regions) call.arguments.at(argument).set_data_handle(address(region));
-      call.run();
+    const TrainingProduct product =
+        products_ == Products::own ? row_product(step, spec_) : library_product(step, format_);
+    if (steps_.empty()) product_kernel_ = product.description;
+    if (product.scratch_bytes > scratch_.size()) scratch_ = HostBuffer(product.scratch_bytes);
+    steps_.emplace_back([this, &step, run = product.run] {
+      run({address(step.left), address(step.right), address(step.bias), address(step.out), scratch_.data()});
     });
   }
 
@@ -188,16 +203,18 @@ class TrainingBlock : public Block {
     add_elementwise(kernels_.differentiate, step.activation, step.gate, {step.in, step.value, step.delta});
   }
 
+  Case spec_;
   TrainingPlan plan_;
   NumberFormat stored_;
   NumberFormat format_;
   Kernels kernels_;
-  Operands operands_;
   Matrix parameters_;  // a row for each copy
   Matrix gradients_;
+  Matrix x_;  // a row for each input
+  Matrix dy_;
   Matrix y_;
   Matrix dx_;
-  bool is_fused_;
+  Products products_ = Products::library;
   std::map<Tensor, Matrix> own_;
   HostBuffer scratch_;
   std::vector<std::function<void()>> steps_;
@@ -208,13 +225,22 @@ class TrainingBlock : public Block {
 }  // namespace
 
 Offer offer_training(const Case& spec) {
-  const TrainingPlan plan(spec, 1);
+  const TrainingPlan plan(spec, kTrainingPadding);
   const NumberFormat stored = traits_of(spec.precision).storage;
   const NumberFormat format = working_format(spec);
   kernels_in(format);
-  std::int64_t bytes = 2 * plan.elements(Tensor::y) * bytes_of(stored) + spec.threads.value_or(1) * kScratchPerThread;
+  std::int64_t scratch_bytes = spec.threads.value_or(1) * kScratchPerThread;
+  for (const TrainingStep& step : plan.steps()) {
+    const auto* product = std::get_if<ProductStep>(&step);
+    if (product == nullptr || spec.kernel != Kernel::best) continue;
+    scratch_bytes = std::max(scratch_bytes, row_product(*product, spec).scratch_bytes);
+  }
+  std::int64_t bytes = 2 * (kInputCount + 1) * plan.elements(Tensor::y) * bytes_of(stored) + scratch_bytes;
   for (const Tensor tensor : own_tensors(format != stored)) bytes += plan.elements(tensor) * bytes_of(format);
-  return {.knobs = {{"kernels", {"oneDNN"}}},
+  Knob knob{"products", {}};
+  for (const Products products : candidates_for(spec))
+    knob.options.emplace_back(products == Products::own ? "Highway" : "oneDNN");
+  return {.knobs = {knob},
           .bytes_per_copy = 2 * plan.elements(Tensor::parameters) * bytes_of(stored),
           .other_bytes = bytes};
 }

@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 
-// A training pass: oneDNN's products on the weights as they lie, and our own element-wise steps.
+// A training pass: oneDNN's products or ours, on the weights as they lie, and our own element-wise steps.
 namespace ffnbench::cpu {
 
 Offer offer_training(const Case& spec);

@@ -42,7 +42,7 @@ MatrixLayout layout_of(const Region& region) { return {region.rows, region.colum
 class TrainingBlock : public Block {
  public:
   TrainingBlock(const Context& context, const Case& spec, const Operands& operands, std::int64_t copies)
-      : context_(&context), spec_(spec), plan_(spec, width_multiple(spec.precision)), copies_(copies) {
+      : context_(&context), spec_(spec), plan_(spec, {width_multiple(spec.precision)}), copies_(copies) {
     for (const Tensor tensor : magic_enum::enum_values<Tensor>()) {
       buffers_[tensor] = DeviceBuffer(count_of(tensor, copies) * size_of(tensor));
       buffers_[tensor].fill(0, stream());
@@ -193,7 +193,7 @@ class TrainingBlock : public Block {
 }  // namespace
 
 Offer offer_training(const Case& spec) {
-  const TrainingPlan plan(spec, width_multiple(spec.precision));
+  const TrainingPlan plan(spec, {width_multiple(spec.precision)});
   block_shape(spec);  // which refuses widths past our kernels' indices
   Offer offer{.other_bytes = kMaxWorkspaceBytes};
   for (const ProductStep* step : products_of(plan)) {

@@ -73,7 +73,8 @@ TEST_F(Conformance, ShapesWithOneSideTinyOrLarge) {
                                          {64, 256, 64},
                                          {512, 1408, 1},
                                          {384, 1024, 16},
-                                         {260, 520, 300}}) {
+                                         {260, 520, 300},
+                                         {1024, 70, 5}}) {
     for (const Kernel kernel : kKernels) {
       everywhere({d, hidden, batch, {}, true, {}, {}, kernel}, expect_every_candidate_right);
     }
@@ -95,7 +96,7 @@ TEST_F(Conformance, TrainingInEveryBlock) {
 // With so many pre-activations, some fall within rounding of a kink.
 TEST_F(Conformance, TrainingOnShapesWithOneSideTinyOrLarge) {
   for (const auto& [d, hidden, batch] :
-       {std::array{1, 300, 7}, {300, 1, 7}, {3, 5, 70'001}, {8, 70'001, 2}, {260, 520, 300}}) {
+       {std::array{1, 300, 7}, {300, 1, 7}, {3, 5, 70'001}, {8, 70'001, 2}, {260, 520, 300}, {1024, 70, 5}}) {
     for (const char* name : {"relu", "reglu", "swiglu_clamped"}) {
       const BlockType block = find_block_type(name).value_or(BlockType());
       everywhere({d, hidden, batch, block, true, {}, Pass::train}, expect_every_candidate_right);

@@ -26,6 +26,11 @@ Region columns_of(Region region, std::int64_t first, std::int64_t count) {
   return region;
 }
 
+std::int64_t stride_of(std::int64_t width, const Padding& padding) {
+  constexpr std::int64_t kCollidingWidths = 1024;
+  return width + (padding.staggers_rows && width % kCollidingWidths == 0 ? padding.width_multiple : 0);
+}
+
 // The weights and the bias of one product.
 struct Branch {
   Gradient weights;
@@ -35,17 +40,20 @@ struct Branch {
 
 }  // namespace
 
-TrainingPlan::TrainingPlan(const Case& spec, std::int64_t width_multiple)
-    : spec_(spec), d_(round_up(spec.d, width_multiple)), hidden_(round_up(spec.hidden, width_multiple)) {
+TrainingPlan::TrainingPlan(const Case& spec, const Padding& padding)
+    : spec_(spec),
+      d_(round_up(spec.d, padding.width_multiple)),
+      hidden_(round_up(spec.hidden, padding.width_multiple)),
+      up_stride_(stride_of(d_, padding)),
+      down_stride_(stride_of(hidden_, padding)) {
   if (is_quantised(traits_of(spec.precision).weights)) {
     throw Unsupported(
         fmt::format("{} is a format for inference; train in f32, tf32, f16 or bf16", name_of(spec.precision)));
   }
-  Case padded = spec;
-  padded.d = d_;
-  padded.hidden = hidden_;
-  elements_[Tensor::parameters] = elements_[Tensor::gradients] = round_up(parameter_count(padded), kAlignment);
-  elements_[Tensor::ones] = spec.bias ? round_up(spec.batch, width_multiple) : 0;
+  const Region last = parameter(spec.bias ? Gradient::db_down : Gradient::dw_down);
+  elements_[Tensor::parameters] = elements_[Tensor::gradients] =
+      round_up(last.offset + last.rows * last.stride, kAlignment);
+  elements_[Tensor::ones] = spec.bias ? round_up(spec.batch, padding.width_multiple) : 0;
   const Region x = tokens(Tensor::x, d_);
   const Region dy = tokens(Tensor::dy, d_);
   const Region dx = tokens(Tensor::dx, d_);
@@ -109,17 +117,18 @@ Region TrainingPlan::parameter(Gradient which, bool merged) const {
   if (!has_gradient(spec_, which)) return {};
   const std::int64_t gates = up_matrices(spec_) - 1;
   const std::int64_t width = merged ? 2 * hidden_ : hidden_;
-  const std::int64_t biases = (gates + 2) * hidden_ * d_;
-  const auto at = [](std::int64_t offset, std::int64_t rows, std::int64_t columns) {
-    return Region{Tensor::parameters, offset, rows, columns, columns};
+  const std::int64_t down = (gates + 1) * hidden_ * up_stride_;
+  const std::int64_t biases = down + d_ * down_stride_;
+  const auto bias = [&](std::int64_t offset, std::int64_t count) {
+    return Region{Tensor::parameters, biases + offset, 1, count, count};
   };
   switch (which) {
-    case Gradient::dw_gate: return at(0, width, d_);
-    case Gradient::dw_up: return at(gates * hidden_ * d_, hidden_, d_);
-    case Gradient::dw_down: return at((gates + 1) * hidden_ * d_, d_, hidden_);
-    case Gradient::db_gate: return at(biases, 1, width);
-    case Gradient::db_up: return at(biases + gates * hidden_, 1, hidden_);
-    case Gradient::db_down: return at(biases + (gates + 1) * hidden_, 1, d_);
+    case Gradient::dw_gate: return {Tensor::parameters, 0, width, d_, up_stride_};
+    case Gradient::dw_up: return {Tensor::parameters, gates * hidden_ * up_stride_, hidden_, d_, up_stride_};
+    case Gradient::dw_down: return {Tensor::parameters, down, d_, hidden_, down_stride_};
+    case Gradient::db_gate: return bias(0, width);
+    case Gradient::db_up: return bias(gates * hidden_, hidden_);
+    case Gradient::db_down: return bias((gates + 1) * hidden_, d_);
     case Gradient::dx: break;
   }
   return {};

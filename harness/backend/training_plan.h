@@ -69,10 +69,15 @@ struct GradientStep {
 
 using TrainingStep = std::variant<ProductStep, ActivationStep, GradientStep>;
 
+struct Padding {
+  std::int64_t width_multiple = 1;  // d and hidden are filled up to it with zeros
+  // Rows of weights that would start in the same set of a processor's cache get a gap of that many elements.
+  bool staggers_rows = false;
+};
+
 class TrainingPlan {
  public:
-  // Pads d and hidden with zeros to `width_multiple`. Throws Unsupported for a quantised precision.
-  TrainingPlan(const Case& spec, std::int64_t width_multiple);
+  TrainingPlan(const Case& spec, const Padding& padding);  // throws Unsupported for a quantised precision
 
   // No parameter is read after its gradient has been written, so a copy of the one may turn into the other.
   const std::vector<TrainingStep>& steps() const { return steps_; }
@@ -95,6 +100,8 @@ class TrainingPlan {
   Case spec_;
   std::int64_t d_;
   std::int64_t hidden_;
+  std::int64_t up_stride_;
+  std::int64_t down_stride_;
   std::map<Tensor, std::int64_t> elements_;
   std::vector<TrainingStep> steps_;
 };

@@ -4,6 +4,7 @@
 
 namespace ffnbench {
 
+inline constexpr std::int64_t kKiB = std::int64_t{1} << 10;
 inline constexpr std::int64_t kMiB = std::int64_t{1} << 20;
 
 constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {

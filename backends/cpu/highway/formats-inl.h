@@ -83,6 +83,8 @@ struct NativeBf16Format {
   }
 };
 
+using Bf16Format = hwy::If<HWY_NATIVE_DOT_BF16 != 0, NativeBf16Format, WidenedFormat<hwy::bfloat16_t> >;
+
 // Integer dot products of four bytes. The weights are the unsigned operand, and so have kOffset added.
 template <int kBits>
 struct CodeFormat {

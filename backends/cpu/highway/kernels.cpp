@@ -20,9 +20,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ffnbench::cpu::HWY_NAMESPACE {
 
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128 || (HWY_ARCH_X86 && HWY_TARGET > HWY_AVX2)
+#if FFNBENCH_TARGET_TOO_SLOW
 
-// These would time our code instead of the processor.
 std::optional<Kernels> make_kernels(WeightFormat /*format*/) { return std::nullopt; }
 
 #else
@@ -31,7 +30,6 @@ std::optional<Kernels> make_kernels(WeightFormat /*format*/) { return std::nullo
 // scales, two totals as well.
 template <typename Format>
 constexpr int tile_tokens() {
-  constexpr int kRegisters = HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2 ? 16 : 32;
   if (HasRunScales<Format>) return (kRegisters - 4) / 4;
   return kSlowByteProducts && hwy::IsSame<Format, Int8Format>() ? kRegisters / 2 / 2 : (kRegisters - 4) / 2;
 }
@@ -69,9 +67,8 @@ class Cursor {
   HWY_INLINE const std::byte* at(int strip) const { return at_[strip]; }
 
   HWY_INLINE void advance(int bytes) {
-    constexpr int kIntoSecondLevel = 2;
     for (int strip = 0; strip < 2; ++strip) {
-      __builtin_prefetch(ahead_[strip] + progress_ / kFullPace, 0, kIntoSecondLevel);
+      prefetch(ahead_[strip] + progress_ / kFullPace);
       at_[strip] += bytes;
     }
     progress_ += pace_ * bytes;
@@ -130,26 +127,23 @@ void multiply(const Multiplication& work) {
   constexpr int kChains = kTokens <= 2 && !HasRunScales<Format> ? 2 : 1;
   using Totals = hwy::If<HasRunScales<Format>, Floats, typename Format::Sums>;
   Totals totals[kChains * kCount];
-#pragma GCC unroll 28
-  for (int i = 0; i < kChains * kCount; ++i) {
-    const Floats bits = work.adds && i < kCount ? load_floats(work.sums + i * kLanes) : all(0);
-    totals[i] = hn::BitCast(hn::DFromV<Totals>(), bits);
-  }
+  load_sums<kCount>(work.sums, work.adds, totals);
+  if constexpr (kChains == 2) load_sums<kCount>(work.sums, false, totals + kCount);
   Cursor cursor(work);
   const auto* records = reinterpret_cast<const typename Format::Record*>(work.records);
-  for (const auto* end = records + work.runs * kTokens; records < end; records += kTokens) {
+  const auto* end = records + work.runs * kTokens;
+  do {
     if constexpr (HasRunScales<Format>) {
       multiply_scaled_run<Format, kTokens>(cursor, records, totals);
     } else {
       multiply_run<Format, kTokens>(cursor, records, totals);
     }
+    records += kTokens;
+  } while (records < end);
+  if constexpr (kChains == 2) {
+    for (int i = 0; i < kCount; ++i) totals[i] += totals[kCount + i];
   }
-  float* sums = work.sums;
-#pragma GCC unroll 28
-  for (int i = 0; i < kCount; ++i) {
-    if constexpr (kChains == 2) totals[i] += totals[kCount + i];
-    store_floats(hn::BitCast(FloatTag(), totals[i]), sums + i * kLanes);
-  }
+  store_sums<kCount>(totals, work.sums);
 }
 
 template <typename Stored, bool kInt8>
@@ -230,7 +224,6 @@ Kernels kernels_of() {
 }
 
 std::optional<Kernels> make_kernels(WeightFormat format) {
-  using Bf16Format = hwy::If<HWY_NATIVE_DOT_BF16 != 0, NativeBf16Format, WidenedFormat<hwy::bfloat16_t> >;
   switch (format) {
     case WeightFormat::f32: return kernels_of<WidenedFormat<float> >();
     case WeightFormat::f16: return kernels_of<WidenedFormat<hwy::float16_t> >();

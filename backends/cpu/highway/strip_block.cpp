@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "cpu/allowed_kernels.h"
+#include "cpu/highway/records.h"
 #include "cpu/highway/strips.h"
 #include "ffn/cost.h"
 #include "support/integers.h"
@@ -19,53 +19,6 @@ namespace {
 constexpr std::int64_t kMostBandTokens = 288;
 
 std::int64_t most_band_tiles(const Kernels& kernels) { return kMostBandTokens / kernels.tile_tokens; }
-
-// The input of a product, as the records of tiles of about equal size.
-class Records {
- public:
-  Records(const Kernels& kernels, std::int64_t tokens, std::int64_t columns)
-      : kernels_(&kernels),
-        tokens_(tokens),
-        tiles_(ceil_div(tokens, kernels.tile_tokens)),
-        small_tile_(tokens / tiles_),
-        large_tiles_(tokens % tiles_),
-        columns_(columns),
-        token_bytes_(ceil_div(columns, kRunLength) * kernels.record_bytes),
-        buffer_(tokens * bytes_per_token(kernels, columns)) {}
-
-  static std::int64_t bytes_per_token(const Kernels& kernels, std::int64_t columns) {
-    return ceil_div(columns, kRunLength) * kernels.record_bytes + std::int64_t{sizeof(TokenScale)};
-  }
-
-  std::int64_t tiles() const { return tiles_; }
-  std::int64_t first_token(std::int64_t tile) const { return tile * small_tile_ + std::min(tile, large_tiles_); }
-  std::byte* records(std::int64_t first_token) const { return buffer_.data() + first_token * token_bytes_; }
-  TokenScale* scales() const { return reinterpret_cast<TokenScale*>(records(tokens_)); }
-  const HostBuffer& buffer() const { return buffer_; }
-
-  void prepare(const Matrix& values) const {
-    const std::int64_t record_bytes = kernels_->record_bytes;
-#pragma omp for schedule(static)
-    for (std::int64_t tile = 0; tile < tiles_; ++tile) {
-      const std::int64_t first = first_token(tile);
-      const std::int64_t count = first_token(tile + 1) - first;
-      for (std::int64_t i = 0; i < count; ++i) {
-        kernels_->prepare({values.row(first + i), columns_, records(first) + i * record_bytes, count * record_bytes,
-                           scales() + first + i});
-      }
-    }
-  }
-
- private:
-  const Kernels* kernels_;
-  std::int64_t tokens_;
-  std::int64_t tiles_;
-  std::int64_t small_tile_;   // its tokens
-  std::int64_t large_tiles_;  // that have one more, and come first
-  std::int64_t columns_;
-  std::int64_t token_bytes_;
-  HostBuffer buffer_;
-};
 
 // out = act(weights · in + bias), or with a gate, out = act(gate · in + bias) ⊙ (weights · in + bias).
 struct Product {
@@ -128,8 +81,9 @@ class StripBlock : public Implementation {
         activation_(spec.block.activation),
         up_(weights.up, kernels()),
         down_(weights.down, kernels()),
-        x_records_(kernels(), spec.batch, spec.d),
-        hidden_records_(kernels(), spec.batch, spec.hidden),
+        records_(spec.batch * Records::bytes_per_token(kernels(), std::max(spec.d, spec.hidden))),
+        x_records_(kernels(), kernels().tile_tokens, spec.batch, spec.d, records_.data()),
+        hidden_records_(kernels(), kernels().tile_tokens, spec.batch, spec.hidden, records_.data()),
         activated_gate_(y.format(), spec.block.gated && !options.fused ? spec.batch : 0, spec.hidden),
         hidden_(y.format(), spec.batch, spec.hidden),
         y_(&y),
@@ -141,14 +95,14 @@ class StripBlock : public Implementation {
   void run(std::int64_t pass, const Matrix& x) override {
 #pragma omp parallel
     {
-      x_records_.prepare(x);
+      x_records_.prepare(x.data(), x.bytes() / x.rows());
       if (options_.fused) {
         project(pass, {&x_records_, gate_ ? &*gate_ : nullptr, &up_, activation_, &hidden_});
       } else {
         run_unfused(pass);
       }
 #pragma omp barrier
-      hidden_records_.prepare(hidden_);
+      hidden_records_.prepare(hidden_.data(), hidden_.bytes() / hidden_.rows());
       project(pass, {&hidden_records_, nullptr, &down_, Activation::identity, y_});
     }
   }
@@ -159,9 +113,7 @@ class StripBlock : public Implementation {
   std::vector<Buffer> buffers() override {
     std::vector<Buffer> all;
     for (Matrix* matrix : {&activated_gate_, &hidden_}) all.push_back({matrix->data(), matrix->bytes(), true});
-    for (const HostBuffer* each : {&x_records_.buffer(), &hidden_records_.buffer(), &std::as_const(sums_)}) {
-      all.push_back({each->data(), each->size()});
-    }
+    for (const HostBuffer* each : {&records_, &sums_}) all.push_back({each->data(), each->size()});
     return all;
   }
 
@@ -256,6 +208,7 @@ class StripBlock : public Implementation {
   std::optional<Strips> gate_;
   Strips up_;
   Strips down_;
+  HostBuffer records_;  // of x, and then of the hidden layer
   Records x_records_;
   Records hidden_records_;
   Matrix activated_gate_;  // only if unfused
@@ -282,7 +235,7 @@ std::string describe(const StripOptions& options) {
 }
 
 std::int64_t bytes_per_token(const Case& spec, const StripOptions& options) {
-  return Records::bytes_per_token(options.kernels, spec.d) + Records::bytes_per_token(options.kernels, spec.hidden) +
+  return Records::bytes_per_token(options.kernels, std::max(spec.d, spec.hidden)) +
          (options.fused ? 1 : up_matrices(spec)) * spec.hidden * bytes_of(traits_of(spec.precision).storage);
 }
 

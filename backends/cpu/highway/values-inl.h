@@ -22,19 +22,25 @@ using IntTag = hn::ScalableTag<std::int32_t>;
 using Floats = hn::Vec<FloatTag>;
 using Ints = hn::Vec<IntTag>;
 inline constexpr int kLanes = HWY_MAX_LANES_D(FloatTag);
+inline constexpr int kRegisters = HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2 ? 16 : 32;
 
 HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
 
 // x86 before VNNI, where a dot product of bytes takes several instructions.
 inline constexpr bool kSlowByteProducts = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3_DL;
 
-// For integer sums that a loop carries. GCC would otherwise hold each in two vector types at once, and spill them.
+// GCC would otherwise load an operand again for each use, or hold integer sums in two vector types and spill them.
 template <typename Vector>
-HWY_INLINE Vector in_one_register(Vector sums) {
+HWY_INLINE Vector in_one_register(Vector values) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  asm("" : "+v"(sums.raw));
+  asm("" : "+v"(values.raw));
 #endif
-  return sums;
+  return values;
+}
+
+HWY_INLINE void prefetch(const std::byte* line) {
+  constexpr int kIntoSecondLevel = 2;
+  __builtin_prefetch(line, 0, kIntoSecondLevel);
 }
 
 template <typename Stored>
@@ -62,6 +68,29 @@ HWY_INLINE void store_floats(Floats values, Stored* to, std::int64_t count = kLa
   } else {
     hn::StoreN(stored, tag, to, HWY_MAX(count, 0));
   }
+}
+
+// Keeps GCC from holding each sum's address, in a vector register even, from when it is loaded until it is stored.
+template <typename Pointer>
+HWY_INLINE Pointer unrelated(Pointer pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
+// A tile's sums, in f32 or as integers, which wait in memory between the chunks of a product.
+template <int kCount, typename Vector>
+HWY_INLINE void load_sums(const float* from, bool adds, Vector* sums) {
+  const hn::DFromV<Vector> tag;
+  const auto* lanes = reinterpret_cast<const hn::TFromV<Vector>*>(unrelated(from));
+#pragma GCC unroll 28
+  for (int i = 0; i < kCount; ++i) sums[i] = adds ? hn::LoadU(tag, lanes + i * kLanes) : hn::Zero(tag);
+}
+
+template <int kCount, typename Vector>
+HWY_INLINE void store_sums(const Vector* sums, float* to) {
+  auto* lanes = reinterpret_cast<hn::TFromV<Vector>*>(unrelated(to));
+#pragma GCC unroll 28
+  for (int i = 0; i < kCount; ++i) hn::StoreU(sums[i], hn::DFromV<Vector>(), lanes + i * kLanes);
 }
 
 // These keep a NaN, which is the poison, where Min and Max might drop it.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "cpu/highway/kernels.h"
+#include "ffn/quantise.h"
+#include "support/integers.h"
+
+namespace ffnbench::cpu {
+
+// The input of a product, as the records of tiles of about equal size, in memory that something else owns.
+class Records {
+ public:
+  Records(const Kernels& kernels, std::int64_t tile_tokens, std::int64_t tokens, std::int64_t columns, std::byte* data)
+      : kernels_(&kernels),
+        tokens_(tokens),
+        tiles_(ceil_div(tokens, tile_tokens)),
+        small_tile_(tokens / tiles_),
+        large_tiles_(tokens % tiles_),
+        columns_(columns),
+        token_bytes_(ceil_div(columns, kRunLength) * kernels.record_bytes),
+        data_(data) {}
+
+  static std::int64_t bytes_per_token(const Kernels& kernels, std::int64_t columns) {
+    return ceil_div(columns, kRunLength) * kernels.record_bytes + std::int64_t{sizeof(TokenScale)};
+  }
+
+  std::int64_t tiles() const { return tiles_; }
+  std::int64_t first_token(std::int64_t tile) const { return tile * small_tile_ + std::min(tile, large_tiles_); }
+  std::byte* records(std::int64_t first_token) const { return data_ + first_token * token_bytes_; }
+  TokenScale* scales() const { return reinterpret_cast<TokenScale*>(records(tokens_)); }
+
+  // All threads of a parallel region call this. `stride` counts the bytes from one token of `values` to the next.
+  void prepare(const std::byte* values, std::int64_t stride) const {
+    const std::int64_t record_bytes = kernels_->record_bytes;
+#pragma omp for schedule(static)
+    for (std::int64_t tile = 0; tile < tiles_; ++tile) {
+      const std::int64_t first = first_token(tile);
+      const std::int64_t count = first_token(tile + 1) - first;
+      for (std::int64_t i = 0; i < count; ++i) {
+        kernels_->prepare({values + (first + i) * stride, columns_, records(first) + i * record_bytes,
+                           count * record_bytes, scales() + first + i});
+      }
+    }
+  }
+
+ private:
+  const Kernels* kernels_;
+  std::int64_t tokens_;
+  std::int64_t tiles_;
+  std::int64_t small_tile_;   // its tokens
+  std::int64_t large_tiles_;  // that have one more, and come first
+  std::int64_t columns_;
+  std::int64_t token_bytes_;
+  std::byte* data_;
+};
+
+}  // namespace ffnbench::cpu

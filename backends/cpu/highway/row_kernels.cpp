@@ -1,0 +1,316 @@
+// Three products, one for each way in which training meets a weight matrix. With few tokens they are bound by memory:
+// the first two read the weights in the order in which they lie, and the third writes whole lines without reading them.
+
+#include "cpu/highway/row_kernels.h"
+
+#include <utility>
+
+#include "cpu/highway/targets.h"
+#include "cpu/thread_pool.h"
+
+// Highway compiles this file once for each instruction set, and picks among them at run time.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/highway/row_kernels.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h comes first.
+#include <hwy/highway.h>
+
+#include "cpu/highway/formats-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ffnbench::cpu::HWY_NAMESPACE {
+
+#if FFNBENCH_TARGET_TOO_SLOW
+
+std::optional<RowKernels> make_row_kernels(NumberFormat /*format*/) { return std::nullopt; }
+
+#else
+
+constexpr int kBlockColumns = 2 * kLanes;
+constexpr int kDotRows = RowKernels::kDotRows;
+constexpr int kSpreadRows = kRegisters / 4;
+constexpr int kVectorBytes = 4 * kLanes;
+
+// A vector of words, each holding what one lane multiplies at once: one f32, or two bf16.
+template <typename Format>
+struct Words {
+  using Stored = Format::Stored;
+  using Vector = decltype(Format::inputs({}, 0));
+  static constexpr int kInputs = hwy::IsSame<Format, NativeBf16Format>() ? 2 : 1;
+  static constexpr int kPerRun = kRunLength / kInputs;
+  static constexpr int kStoredBytes = kLanes * kInputs * sizeof(Stored);
+
+  static HWY_INLINE Vector from(auto bits) { return hn::BitCast(hn::DFromV<Vector>(), bits); }
+
+  static HWY_INLINE Vector along(const std::byte* row) {
+    if constexpr (kInputs == 2) return from(load_words(row));
+    return from(load_floats(reinterpret_cast<const Stored*>(row)));
+  }
+
+  // A block's columns. Where a word has two inputs, the second comes from the row below.
+  static HWY_INLINE void across(const std::byte* row, const std::byte* below, Vector (&words)[2]) {
+    if constexpr (kInputs == 2) {
+      const hn::ScalableTag<std::uint16_t> tag;
+      const auto first = hn::BitCast(tag, load_words(row));
+      const auto second = hn::BitCast(tag, load_words(below));
+      words[0] = from(hn::InterleaveWholeLower(tag, first, second));
+      words[1] = from(hn::InterleaveWholeUpper(tag, first, second));
+    } else {
+      words[0] = along(row);
+      words[1] = along(row + kStoredBytes);
+    }
+  }
+};
+
+// Goes with the reading of kVectors vectors of weights.
+template <int kVectors>
+HWY_INLINE void fetch(Fetching& ahead, std::int64_t stride) {
+  constexpr int kLines = kVectors / 2;  // of each of the two rows
+  const std::byte* first = ahead.row + ((ahead.offset >> Fetching::kFractionBits) & -(kLines * kCacheLine));
+#pragma GCC unroll 4
+  for (int i = 0; i < kVectors; ++i) prefetch(first + i % 2 * stride + i / 2 * kCacheLine);
+  // A branch here would split the products' loops, and make GCC spill their sums.
+  ahead.offset += ahead.pace * kVectors;
+  const std::int64_t wraps = (ahead.segment - 1 - ahead.offset) >> 63;
+  ahead.offset -= wraps & ahead.segment;
+  ahead.row += wraps & (2 * stride);
+}
+
+HWY_INLINE float* sums_of(const Sweep& work, std::uint64_t output) {
+  output += work.first_output;
+  return work.sums + output / kBlockColumns * work.band_tokens * kBlockColumns + output % kBlockColumns;
+}
+
+using QuadTag = hn::FixedTag<float, 4>;
+
+template <typename Tag>
+HWY_INLINE hn::Vec<QuadTag> fold_to_quad(Tag /*tag*/, hn::Vec<Tag> quads) {
+  if constexpr (HWY_MAX_LANES_D(Tag) == 4) {
+    return quads;
+  } else {
+    const hn::Half<Tag> half;
+    return fold_to_quad(half, hn::LowerHalf(half, quads) + hn::UpperHalf(half, quads));
+  }
+}
+
+// The sum of each vector's lanes.
+HWY_INLINE hn::Vec<QuadTag> sum_lanes(const Floats (&sums)[kDotRows]) {
+  const auto merge = [](auto tag, Floats first, Floats second) HWY_ATTR {
+    const auto left = hn::BitCast(tag, first);
+    const auto right = hn::BitCast(tag, second);
+    return hn::BitCast(FloatTag(), hn::InterleaveLower(tag, left, right)) +
+           hn::BitCast(FloatTag(), hn::InterleaveUpper(tag, left, right));
+  };
+  return fold_to_quad(FloatTag(), merge(hn::ScalableTag<std::uint64_t>(), merge(FloatTag(), sums[0], sums[1]),
+                                        merge(FloatTag(), sums[2], sums[3])));
+}
+
+// Inputs lie across the lanes, so each of four rows' sums with each token is a vector until the rows end.
+template <typename Format, int kTokens>
+void along_rows(const Sweep& given) {
+  using Word = Words<Format>;
+  constexpr int kRecordBytes = sizeof(typename Format::Record);
+  const Sweep work = given;  // or every store could have changed it
+  Fetching ahead = *work.fetching;
+  for (std::int64_t first_row = 0; first_row < work.rows; first_row += kDotRows) {
+    Floats sums[kTokens][kDotRows];
+#pragma GCC unroll 24
+    for (int i = 0; i < kTokens * kDotRows; ++i) sums[i / kDotRows][i % kDotRows] = all(0);
+    const std::byte* weights = work.weights + first_row * work.stride;
+    const std::byte* const end = work.records + work.columns / kRunLength * kTokens * kRecordBytes;
+    for (const std::byte* records = work.records; records < end; records += std::ptrdiff_t{kTokens} * kRecordBytes) {
+#pragma GCC unroll 8
+      for (int at = 0; at < kRecordBytes; at += kVectorBytes, weights += Word::kStoredBytes) {
+        typename Word::Vector inputs[kTokens];
+#pragma GCC unroll 6
+        for (int token = 0; token < kTokens; ++token) {
+          inputs[token] = in_one_register(Word::from(load_words(records + (token * kRecordBytes + at))));
+        }
+#pragma GCC unroll 4
+        for (int row = 0; row < kDotRows; ++row) {
+          const auto words = in_one_register(Word::along(weights + row * work.stride));
+#pragma GCC unroll 6
+          for (int token = 0; token < kTokens; ++token) {
+            sums[token][row] = in_one_register(Format::add(words, inputs[token], sums[token][row]));
+          }
+        }
+        fetch<kDotRows>(ahead, work.stride);
+      }
+    }
+    float* to = sums_of(work, first_row);
+#pragma GCC unroll 6
+    for (int token = 0; token < kTokens; ++token, to += kBlockColumns) {
+      hn::StoreU(sum_lanes(sums[token]) + (work.adds ? hn::LoadU(QuadTag(), to) : hn::Zero(QuadTag())), QuadTag(), to);
+    }
+  }
+  *work.fetching = ahead;
+}
+
+// Columns lie across the lanes, and each token's inputs are repeated across them.
+template <typename Format, int kTokens>
+void down_columns(const Sweep& given) {
+  using Word = Words<Format>;
+  const Sweep work = given;
+  Fetching ahead = *work.fetching;
+  for (std::int64_t column = 0; column < work.columns; column += kBlockColumns) {
+    Floats sums[2 * kTokens];
+    load_sums<2 * kTokens>(sums_of(work, column), work.adds, sums);
+    const std::byte* weights = work.weights + column * sizeof(typename Format::Stored);
+    const auto* records = reinterpret_cast<const Format::Record*>(work.records);
+    for (const auto* end = records + work.rows / kRunLength * kTokens; records < end; records += kTokens) {
+#pragma GCC unroll 2
+      for (int step = 0; step < Word::kPerRun; ++step, weights += Word::kInputs * work.stride) {
+        typename Word::Vector words[2];
+        Word::across(weights, weights + work.stride, words);
+#pragma GCC unroll 14
+        for (int token = 0; token < kTokens; ++token) {
+          const auto inputs = Format::inputs(records[token], step);
+          sums[2 * token] = Format::add(words[0], inputs, sums[2 * token]);
+          sums[2 * token + 1] = Format::add(words[1], inputs, sums[2 * token + 1]);
+        }
+        fetch<2>(ahead, work.stride);
+      }
+    }
+    store_sums<2 * kTokens>(sums, sums_of(work, column));
+  }
+  *work.fetching = ahead;
+}
+
+template <typename Stored>
+void total(const Totalling& given) {
+  const Totalling work = given;
+  for (std::int64_t token = 0; token < work.tokens; ++token) {
+    for (int column = 0; column < kBlockColumns; column += kLanes) {
+      Floats sum = work.bias == nullptr ? all(0) : load_floats(reinterpret_cast<const Stored*>(work.bias) + column);
+      const float* sums = work.sums + token * kBlockColumns + column;
+      for (std::int64_t part = 0; part < work.parts; ++part) sum += load_floats(sums + part * work.part_floats);
+      store_floats(sum, reinterpret_cast<Stored*>(work.out + token * work.stride) + column);
+    }
+  }
+}
+
+template <typename Format>
+void pack(const Columns& given, std::byte* to) {
+  using Word = Words<Format>;
+  static constexpr std::byte kNoToken[kVectorBytes] = {};
+  const Columns from = given;
+  for (std::int64_t token = 0; token < from.tokens; token += Word::kInputs) {
+    const std::byte* row = from.values + token * from.stride;
+    typename Word::Vector words[2];
+    Word::across(row, token + 1 < from.tokens ? row + from.stride : kNoToken, words);
+    for (const auto& vector : words) {
+      store_floats(hn::BitCast(FloatTag(), vector), reinterpret_cast<float*>(to));
+      to += kVectorBytes;
+    }
+  }
+}
+
+template <typename Stored>
+HWY_INLINE void store_block(Floats first, Floats second, Stored* to, bool bypasses_cache) {
+  const hn::ScalableTag<Stored> tag;
+  const auto store = [&](hn::Vec<decltype(tag)> values, Stored* at) HWY_ATTR {
+    const Floats bits = hn::BitCast(FloatTag(), values);
+    auto* place = reinterpret_cast<float*>(at);
+    bypasses_cache ? hn::Stream(bits, FloatTag(), place) : hn::Store(bits, FloatTag(), place);
+  };
+  if constexpr (hwy::IsSame<Stored, float>()) {
+    store(first, to);
+    store(second, to + kLanes);
+  } else if constexpr (hwy::IsSame<Stored, hwy::bfloat16_t>()) {
+    store(hn::OrderedDemote2To(tag, first, second), to);
+  } else {
+    const hn::Half<decltype(tag)> half;
+    store(hn::Combine(tag, hn::DemoteTo(half, second), hn::DemoteTo(half, first)), to);
+  }
+}
+
+template <typename Format>
+void spread(const Spreading& given) {
+  using Word = Words<Format>;
+  using Stored = Format::Stored;
+  const Spreading work = given;
+  for (std::int64_t block = 0; block < work.blocks; ++block) {
+    float* carried = work.sums + block * kSpreadRows * kBlockColumns;
+    Floats sums[2 * kSpreadRows];
+    load_sums<2 * kSpreadRows>(carried, work.adds, sums);
+    const std::byte* inputs = work.inputs + block * work.block_bytes;
+    for (std::int64_t at = 0; at < work.steps * 2 * kVectorBytes; at += std::int64_t{2} * kVectorBytes) {
+      const auto first = Word::from(load_words(inputs + at));
+      const auto second = Word::from(load_words(inputs + at + kVectorBytes));
+#pragma GCC unroll 8
+      for (std::ptrdiff_t row = 0; row < kSpreadRows; ++row) {
+        const auto delta = Word::from(repeat_word(work.deltas + at + 4 * row));
+        sums[2 * row] = Format::add(first, delta, sums[2 * row]);
+        sums[2 * row + 1] = Format::add(second, delta, sums[2 * row + 1]);
+      }
+    }
+    if (work.out == nullptr) {
+      store_sums<2 * kSpreadRows>(sums, carried);
+      continue;
+    }
+#pragma GCC unroll 8
+    for (std::ptrdiff_t row = 0; row < kSpreadRows; ++row) {
+      store_block(sums[2 * row], sums[2 * row + 1],
+                  reinterpret_cast<Stored*>(work.out + row * work.stride) + block * kBlockColumns, work.bypasses_cache);
+    }
+  }
+}
+
+template <typename Stored>
+void sum_columns(const Columns& from, std::byte* out) {
+  for (int column = 0; column < kBlockColumns; column += kLanes) {
+    Floats sum = all(0);
+    for (std::int64_t token = 0; token < from.tokens; ++token) {
+      sum += load_floats(reinterpret_cast<const Stored*>(from.values + token * from.stride) + column);
+    }
+    store_floats(sum, reinterpret_cast<Stored*>(out) + column);
+  }
+}
+
+// A tile is as many tokens as leave registers for the operands.
+template <typename Format, int... kAlong, int... kDown>
+RowKernels row_kernels_of(std::integer_sequence<int, kAlong...> /*tile*/,
+                          std::integer_sequence<int, kDown...> /*tile*/) {
+  using Stored = Format::Stored;
+  return {.block_columns = kBlockColumns,
+          .word_tokens = Words<Format>::kInputs,
+          .spread_rows = kSpreadRows,
+          .along_rows = {along_rows<Format, kAlong + 1>...},
+          .down_columns = {down_columns<Format, kDown + 1>...},
+          .total = total<Stored>,
+          .pack = pack<Format>,
+          .spread = spread<Format>,
+          .sum_columns = sum_columns<Stored>};
+}
+
+template <typename Format>
+RowKernels row_kernels_of() {
+  return row_kernels_of<Format>(std::make_integer_sequence<int, (kRegisters - 1) / (kDotRows + 1)>(),
+                                std::make_integer_sequence<int, (kRegisters - 6) / 2>());
+}
+
+std::optional<RowKernels> make_row_kernels(NumberFormat format) {
+  switch (format) {
+    case NumberFormat::f16: return row_kernels_of<WidenedFormat<hwy::float16_t> >();
+    case NumberFormat::bf16: return row_kernels_of<Bf16Format>();
+    case NumberFormat::f32: break;
+  }
+  return row_kernels_of<WidenedFormat<float> >();
+}
+
+#endif
+
+}  // namespace ffnbench::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ffnbench::cpu {
+
+HWY_EXPORT(make_row_kernels);
+
+std::optional<RowKernels> row_kernels_for(NumberFormat format) {
+  return HWY_DYNAMIC_DISPATCH(make_row_kernels)(format);
+}
+
+}  // namespace ffnbench::cpu
+#endif

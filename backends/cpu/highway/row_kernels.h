@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ffn/precision.h"
+
+// The products of training, on weights that lie row-major and are never packed. Each is a plain function that one
+// thread calls. Widths are multiples of 32, rows start on a cache line, and strides count bytes.
+//
+// A block is as many columns of a result as two vectors hold. Sums lie as [block][token][column], in f32.
+namespace ffnbench::cpu {
+
+// Walks the same segment of row after row, two rows at a time, and fetches them into the cache.
+struct Fetching {
+  static constexpr int kFractionBits = 10;  // of the last three, which count bytes
+
+  const std::byte* row;
+  std::int64_t segment;
+  std::int64_t pace;  // for each vector of weights that a kernel reads
+  std::int64_t offset = 0;
+};
+
+// Multiplies a panel of weights by a tile of tokens, whose records (see kernels.h) start at the panel's first input.
+struct Sweep {
+  const std::byte* weights;
+  std::int64_t stride;
+  std::int64_t rows;
+  std::int64_t columns;
+  const std::byte* records;
+  float* sums;                // of the tile's first token, in block 0
+  std::int64_t first_output;  // within the sums
+  std::int64_t band_tokens;   // that the sums have in each block
+  bool adds;                  // to what they hold
+  Fetching* fetching;         // carries on from one tile to the next
+};
+
+using Sweeps = std::vector<void (*)(const Sweep&)>;  // for 1, 2, … tokens
+
+// out = bias + the total of some threads' sums, for one block.
+struct Totalling {
+  const float* sums;
+  std::int64_t parts;
+  std::int64_t part_floats;  // from one part's sums to the next
+  std::int64_t tokens;
+  const std::byte* bias;  // or null
+  std::byte* out;
+  std::int64_t stride;
+};
+
+// One block of columns of some tokens.
+struct Columns {
+  const std::byte* values;
+  std::int64_t stride;
+  std::int64_t tokens;
+};
+
+// Some rows of a weight gradient. Its operands are packed as [block][step][column] words: one f32, or two tokens' bf16.
+struct Spreading {
+  const std::byte* deltas;  // at the word of the first row, which is in the same block as the others
+  const std::byte* inputs;
+  std::int64_t steps;
+  std::int64_t blocks;
+  std::int64_t block_bytes;
+  float* sums;  // carries the rows from one call to the next
+  bool adds;
+  std::byte* out;  // null in all but the last call
+  std::int64_t stride;
+  bool bypasses_cache;
+};
+
+// For one number format, on one instruction set.
+struct RowKernels {
+  static constexpr int kDotRows = 4;  // that `along_rows` takes at a time
+
+  std::int64_t block_columns;
+  std::int64_t word_tokens;
+  std::int64_t spread_rows;
+
+  Sweeps along_rows;    // tokens · weightsᵀ
+  Sweeps down_columns;  // tokens · weights
+  void (*total)(const Totalling&);
+  void (*pack)(const Columns&, std::byte* words);
+  void (*spread)(const Spreading&);  // deltasᵀ · inputs
+  void (*sum_columns)(const Columns&, std::byte* out);
+};
+
+// On the best instruction set that Highway may use. Empty on x86 without AVX2.
+std::optional<RowKernels> row_kernels_for(NumberFormat format);
+
+}  // namespace ffnbench::cpu
