@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "cli/text_table.h"
+#include "results/loading.h"
 #include "scenario/axes.h"
 #include "support/input_error.h"
 #include "support/text.h"

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "results/compare/differences.h"
+#include "results/differences.h"
 
 namespace ffnbench {
 namespace {

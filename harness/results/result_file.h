@@ -70,8 +70,4 @@ struct LoadedResults {
   std::optional<std::string> missing_parts{};  // "parts 2, 5 of 8"
 };
 
-// Reads result files, the JSON beside a CSV, journals, and folders of them. The parts of a sharded run are joined,
-// unless one file is all that was asked for. Throws InputError.
-std::vector<LoadedResults> load_results(const std::vector<std::string>& arguments);
-
 }  // namespace ffnbench

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "results/compare/differences.h"
 #include "results/device_run.h"
+#include "results/differences.h"
 #include "support/input_error.h"
 
 namespace ffnbench {

@@ -7,6 +7,7 @@
 
 #include "results/csv.h"
 #include "results/json.h"
+#include "results/loading.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"

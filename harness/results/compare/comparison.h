@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "results/compare/case_comparison.h"
-#include "results/compare/differences.h"
+#include "results/differences.h"
 #include "results/result_file.h"
 
 // The regression gate, as data. docs/regressions.md describes each field.
