@@ -1,12 +1,8 @@
 #include "results/journal.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "results/json.h"
 #include "results/rounds.h"
-#include "support/text.h"
 
 namespace ffnbench {
 
@@ -39,22 +35,6 @@ ResultFile Journal::results() const {
     const auto ceilings = std::ranges::find(device->ceilings, record.spec.threads, &Ceilings::threads);
     if (ceilings != device->ceilings.end()) set_floor(record, *ceilings);
   }
-  return file;
-}
-
-ResultFile replay_journal(std::string_view text) {
-  Journal journal;
-  for (std::size_t line = 1, end = 0; (end = text.find('\n')) != std::string_view::npos; ++line) {
-    try {
-      if (!trim(text.substr(0, end)).empty()) journal.add(from_json<JournalEntry>(text.substr(0, end)));
-    } catch (const JsonError& error) {
-      if (line == 1) break;
-      throw JsonError(fmt::format("line {} is damaged, and the rest can be read without it: {}", line, error.what()));
-    }
-    text.remove_prefix(end + 1);
-  }
-  ResultFile file = journal.results();
-  if (file.run.version.empty()) throw JsonError("not the journal of an ffnbench run");
   return file;
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "results/result_file.h"
@@ -41,8 +40,5 @@ class Journal {
   std::vector<MeasuredDevice> devices_;
   std::map<std::int64_t, CaseSoFar> cases_;  // by position
 };
-
-// Ignores a last line that was cut short. Throws JsonError.
-ResultFile replay_journal(std::string_view text);
 
 }  // namespace ffnbench

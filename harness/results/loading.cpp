@@ -10,6 +10,7 @@
 #include "results/json.h"
 #include "results/parts.h"
 #include "support/files.h"
+#include "support/host_limits.h"
 #include "support/input_error.h"
 #include "support/integers.h"
 #include "support/text.h"
@@ -18,8 +19,6 @@ namespace ffnbench {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::int64_t kMaxFileBytes = 1024 * kMiB;
 
 std::vector<fs::path> files_meant_by(const fs::path& argument) {
   std::error_code ignored;  // reading the file reports it
@@ -51,10 +50,34 @@ std::vector<fs::path> files_meant_by(const fs::path& argument) {
   return {argument};
 }
 
+// Line by line, since a long run's journal outgrows any limit on size.
+ResultFile replay_journal(const fs::path& path) {
+  constexpr std::int64_t kMaxLineBytes = 16 * kMiB;
+  constexpr const char* kNoJournal = "not the journal of an ffnbench run";
+  Journal journal;
+  std::size_t number = 0;
+  read_lines(path, kMaxLineBytes, [&](std::string_view line) {
+    ++number;
+    try {
+      if (!trim(line).empty()) journal.add(from_json<JournalEntry>(line));
+    } catch (const JsonError& error) {
+      if (number == 1) throw JsonError(kNoJournal);
+      throw JsonError(fmt::format("line {} is damaged, and the rest can be read without it: {}", number, error.what()));
+    }
+  });
+  ResultFile file = journal.results();
+  if (file.run.version.empty()) throw JsonError(kNoJournal);
+  return file;
+}
+
+ResultFile read_result_file(const fs::path& path) {
+  constexpr std::int64_t kMemoryPerByte = 8;  // the text, its tree and the records, with some to spare
+  return from_json<ResultFile>(read_file(path, std::max(1024 * kMiB, HostLimits().free_bytes() / kMemoryPerByte)));
+}
+
 ResultFile load(const fs::path& path) {
-  const std::string text = read_file(path, kMaxFileBytes);
   try {
-    return to_lower(path.extension().string()) == ".jsonl" ? replay_journal(text) : from_json<ResultFile>(text);
+    return to_lower(path.extension().string()) == ".jsonl" ? replay_journal(path) : read_result_file(path);
   } catch (const JsonError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

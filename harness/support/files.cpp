@@ -21,26 +21,48 @@ using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { std::fclo
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-}  // namespace
-
-std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes) {
-  const auto too_large = [&] {
-    return InputError(fmt::format("{}: larger than the limit of {}; is this the right file?", path.string(),
-                                  format_bytes(static_cast<double>(max_bytes))));
-  };
-  std::error_code no_size;  // pipes have none, and meet the limit as they are read
-  if (std::cmp_greater(std::filesystem::file_size(path, no_size), max_bytes) && !no_size) throw too_large();
+void read_chunks(const std::filesystem::path& path, const std::function<void(std::string_view)>& take) {
   const File file(std::fopen(path.c_str(), "rb"));
-  std::string contents;
   std::array<char, 65536> chunk{};
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    contents.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    if (std::ssize(contents) > max_bytes) throw too_large();
+    take({chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get())});
   }
   if (!file || std::ferror(file.get()) != 0) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), last_error().message()));
   }
+}
+
+[[noreturn]] void refuse_size(const std::filesystem::path& path, std::string_view excess, std::int64_t max_bytes) {
+  throw InputError(fmt::format("{}: {} than the limit of {}; is this the right file?", path.string(), excess,
+                               format_bytes(static_cast<double>(max_bytes))));
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes) {
+  std::error_code no_size;  // pipes have none, and meet the limit as they are read
+  if (std::cmp_greater(std::filesystem::file_size(path, no_size), max_bytes) && !no_size) {
+    refuse_size(path, "larger", max_bytes);
+  }
+  std::string contents;
+  read_chunks(path, [&](std::string_view chunk) {
+    contents += chunk;
+    if (std::ssize(contents) > max_bytes) refuse_size(path, "larger", max_bytes);
+  });
   return contents;
+}
+
+void read_lines(const std::filesystem::path& path, std::int64_t max_line_bytes,
+                const std::function<void(std::string_view)>& take) {
+  std::string line;
+  read_chunks(path, [&](std::string_view chunk) {
+    for (std::size_t end = 0; (end = chunk.find('\n')) != std::string_view::npos; chunk.remove_prefix(end + 1)) {
+      take(line.append(chunk, 0, end));
+      line.clear();
+    }
+    line += chunk;
+    if (std::ssize(line) > max_line_bytes) refuse_size(path, "has a line longer", max_line_bytes);
+  });
 }
 
 void replace_file(const std::filesystem::path& path, std::string_view contents) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,11 @@ inline constexpr int kMaxNesting = 64;  // of lists and objects, in any JSON tha
 
 // Throws InputError if the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes);
+
+// For a file of any size. A last line without its newline is left out. Throws InputError if the file cannot be read or
+// has a line longer than `max_line_bytes`.
+void read_lines(const std::filesystem::path& path, std::int64_t max_line_bytes,
+                const std::function<void(std::string_view)>& take);
 
 inline std::string draft_of(const std::filesystem::path& path) { return path.string() + ".tmp"; }
 

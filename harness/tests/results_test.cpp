@@ -142,12 +142,11 @@ TEST(Journal, GivesPlanOrderAndTheFinalCeilings) {
   const auto device = [](double gb_per_s) {
     return MeasuredDevice{{.id = "cpu"}, {{.read_gb_per_s = gb_per_s, .peak_tflops = {{Precision::f32, 1}}}}};
   };
-  RunInfo run;
-  run.version = "1";
-  std::string text = to_json_line(JournalEntry{.run = run, .device = device(1)});
-  text += to_json_line(JournalEntry{.position = 1, .result = timed({.batch = 2}, 1)});
-  text += to_json_line(JournalEntry{.device = device(2), .position = 0, .result = timed({.batch = 1}, 1)});
-  const ResultFile file = replay_journal(text + "{\"position\": 2, \"res");
+  Journal journal;
+  journal.add({.run = RunInfo(), .device = device(1)});
+  journal.add({.position = 1, .result = timed({.batch = 2}, 1)});
+  journal.add({.device = device(2), .position = 0, .result = timed({.batch = 1}, 1)});
+  const ResultFile file = journal.results();
   ASSERT_EQ(file.results.size(), 2U);
   EXPECT_EQ(file.results[0].spec.batch, 1);
   EXPECT_DOUBLE_EQ(file.results[1].floor_us.value_or(0), (12 + 16) / 2e3);

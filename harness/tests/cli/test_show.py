@@ -1,5 +1,8 @@
 import json
+import os
 from pathlib import Path
+
+import pytest
 
 TINY = ["--d", "8", "--hidden", "16", "--cache", "warm"]
 
@@ -62,3 +65,26 @@ def test_precision_loss_is_shown_beside_quantised_rows(fake):
         assert text.count("precision loss") == text.count("8.6e-02") == text.count("3.0e-07") == columns
         assert "q4_0 weights, int8 arithmetic" in text
     assert "precision loss" not in fake("show", "out", "--precision", "f32").stdout
+
+
+def test_a_journal_may_have_any_size(fake):
+    (result,) = fake.results("--device fake:0 --d 8 --batch 1 --cache warm")
+    data = fake.load()
+    os.mkfifo(fake.folder / "long.jsonl")  # so that no disk need hold it
+    with fake.start("show", "long.jsonl") as process:
+        with (fake.folder / "long.jsonl").open("w") as journal:
+            print(json.dumps({"run": data["run"], "device": data["devices"][0]}), file=journal)
+            for _ in range(1025):
+                print(" " * 2**20, file=journal)
+            print(json.dumps({"position": 0, "result": result}), file=journal)
+        assert "100 µs" in process.stdout.read()
+
+
+@pytest.mark.parametrize(("name", "message"), [("huge.json", "larger than"), ("huge.jsonl", "line longer than")])
+def test_a_huge_file_of_another_kind_is_refused(fake, name, message):
+    (fake.folder / name).touch()
+    os.truncate(fake.folder / name, 2**42)
+    try:
+        assert message in fake("show", name, code=2).stderr
+    finally:
+        (fake.folder / name).unlink()  # it takes no room, but a backup would not know
