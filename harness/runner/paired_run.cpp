@@ -37,8 +37,8 @@ PairedRun::PairedRun(const BaseAndNew<Rival>& rivals, const Plan& plan, RunInfo 
   for (const std::size_t side : {0, 1}) {
     runs_[side] = rivals[side].stamp(run);
     std::map<std::pair<std::string, std::string>, int> equal_cards;
-    for (auto& [device, jobs] : schedule_of(rivals[side], plan)) {
-      std::ranges::sort(jobs, {}, &Job::position);  // heat favours neither half of a pair, so they need no shuffle
+    // In plan order: heat favours neither half of a pair, so the cases need no shuffle.
+    for (const auto& [device, jobs] : schedule_of(rivals[side], plan)) {
       const Command worker = rivals[side].worker(device.backend);
       DeviceRunner& runner =
           runners_[side].try_emplace(device.id, device, plan.options, runs_[side], worker).first->second;

@@ -11,7 +11,6 @@ namespace ffnbench {
 
 std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int round) {
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> first_position;
-  std::ranges::sort(jobs, {}, &Job::position);
   for (const Job& job : jobs) first_position.try_emplace({job.spec.d, job.spec.hidden}, job.position);
   std::ranges::sort(jobs, {}, [&](const Job& job) {
     return std::pair(first_position.at({job.spec.d, job.spec.hidden}), random_bits(seed + round, job.position));
@@ -42,7 +41,6 @@ std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inv
       const std::set<Case> share(cases.begin(), cases.end());
       std::erase_if(entry.jobs, [&](const Job& job) { return !share.contains(job.spec); });
     }
-    entry.jobs = running_order(std::move(entry.jobs), plan.options.seed, 0);
   }
   return schedule;
 }

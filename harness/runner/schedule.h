@@ -23,14 +23,14 @@ struct Job {
 
 struct DeviceSchedule {
   DeviceInfo device;
-  std::vector<Job> jobs;  // in the running order of the first round
+  std::vector<Job> jobs;  // in plan order
 };
 
 // Gives each device its cases, or its share of them in a shard. Throws InputError if a named device is absent.
 std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory);
 
-// The order in which jobs run. Those of one shape stay together, and are shuffled anew for each round, so that heat
-// favours none.
+// The order in which a device's jobs run. Those of one shape stay together, and are shuffled anew for each round, so
+// that heat favours none.
 std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int round);
 
 }  // namespace ffnbench

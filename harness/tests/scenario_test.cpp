@@ -291,17 +291,18 @@ TEST(Schedule, ThreadsMultiplyCpuCasesOnly) {
   EXPECT_EQ(schedule.at(1).jobs.size(), 2U);
 }
 
-TEST(Schedule, ShufflesWithinShapesByTheSeed) {
-  const auto order = [](const char* seed) {
+TEST(Schedule, ShufflesWithinShapesByTheSeedAndRound) {
+  const auto schedule = make_schedule(plan_of({{"d", "8,16"}, {"batch", "1..10+1"}}), kMachine);
+  const auto order = [&](std::uint64_t seed, int round = 0) {
     Sizes positions;
-    const auto schedule = make_schedule(plan_of({{"d", "8,16"}, {"batch", "1..10+1"}, {"seed", seed}}), kMachine);
-    for (const Job& job : schedule.at(0).jobs) positions.push_back(job.position);
+    for (const Job& job : running_order(schedule.at(0).jobs, seed, round)) positions.push_back(job.position);
     return positions;
   };
-  EXPECT_EQ(order("1"), order("1"));
-  EXPECT_NE(order("1"), order("2"));
-  EXPECT_FALSE(std::ranges::is_sorted(order("1")));
-  EXPECT_TRUE(std::ranges::is_partitioned(order("1"), [](std::int64_t position) { return position < 10; }));
+  EXPECT_EQ(order(1), order(1));
+  EXPECT_NE(order(1), order(2));
+  EXPECT_NE(order(1), order(1, 1));
+  EXPECT_FALSE(std::ranges::is_sorted(order(1)));
+  EXPECT_TRUE(std::ranges::is_partitioned(order(1), [](std::int64_t position) { return position < 10; }));
 }
 
 RC_GTEST_PROP(Shards, HoldEveryCaseOnceAndAboutEqualWork, ()) {
