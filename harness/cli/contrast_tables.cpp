@@ -25,15 +25,11 @@ double ps_per_parameter(const Record& record) {
   return latency_us(record) * 1e6 / static_cast<double>(parameter_count(record.spec));
 }
 
-double weight_ratio(const Row& row) {
-  return static_cast<double>(weight_count(row.record.spec)) / static_cast<double>(weight_count(row.base.spec));
-}
-
 // A mismatch that rounding left reads best as a share, and a larger block as a multiple.
 std::string weights_against_base(const Row& row, bool same_budget) {
   if (row.is_base()) return "";
-  const double ratio = weight_ratio(row);
-  return same_budget ? fmt::format("{:+.1f}%", (ratio - 1) * 100) : format_number(ratio) + "×";
+  const double ratio = weight_ratio(row.record, row.base);
+  return same_budget ? format_change(ratio) : format_number(ratio) + "×";
 }
 
 std::string verdict(const Row& row, double (*time_of)(const Record&)) {

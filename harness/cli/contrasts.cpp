@@ -4,26 +4,23 @@
 #include <cmath>
 #include <map>
 
+#include "ffn/cost.h"
 #include "scenario/width.h"
+#include "support/grouping.h"
 
 namespace ffnbench::cli {
 namespace {
 
 using ByWidth = std::map<std::int64_t, Contrast>;
 
-// In order of appearance, the sets of records whose cases are equal once `blur` has changed them.
-std::vector<Contrast> group(const std::vector<const Record*>& records, auto blur) {
-  std::vector<Contrast> groups;
-  std::map<Case, std::size_t> index_of;
-  for (const Record* record : records) {
-    if (record->status != Status::ok || record->latency_us.value_or(0) <= 0) continue;
+// The sets of measured records whose cases are equal once `blur` has changed them.
+std::vector<Contrast> group(std::vector<const Record*> records, auto blur) {
+  std::erase_if(records, [](const Record* record) { return !is_ok(record) || record->latency_us.value_or(0) <= 0; });
+  return group_by(records, [&](const Record* record) {
     Case key = record->spec;
     blur(key);
-    const auto [entry, is_new] = index_of.try_emplace(key, groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(record);
-  }
-  return groups;
+    return key;
+  });
 }
 
 Contrast joined(Contrast first, const Contrast& second) {
@@ -75,6 +72,10 @@ Contrasts find_contrasts(const std::vector<const Record*>& records) {
     if (widths.size() > 1) contrasts.across_widths.push_back(std::move(widths));
   }
   return contrasts;
+}
+
+double weight_ratio(const Record& record, const Record& base) {
+  return static_cast<double>(weight_count(record.spec)) / static_cast<double>(weight_count(base.spec));
 }
 
 bool is_tie(double ratio, const Record& one, const Record& other) {

@@ -18,6 +18,8 @@ struct Contrasts {
 // `records` are of one device. They alone decide, so saved results give the tables that their run did.
 Contrasts find_contrasts(const std::vector<const Record*>& records);
 
+double weight_ratio(const Record& record, const Record& base);
+
 // Whether `ratio`, between times of the two records, is too near 1 to tell them apart.
 bool is_tie(double ratio, const Record& one, const Record& other);
 

@@ -30,10 +30,7 @@ ResultFile Journal::results() const {
       const int done = static_cast<int>(known.rounds.size()) - (known.provisional ? 1 : 0);
       file.unfinished->push_back({known.rounds, done, known.picks});
     }
-    const auto device = std::ranges::find(devices_, record.device, [](const auto& each) { return each.info.id; });
-    if (device == devices_.end()) continue;
-    const auto ceilings = std::ranges::find(device->ceilings, record.spec.threads, &Ceilings::threads);
-    if (ceilings != device->ceilings.end()) set_floor(record, *ceilings);
+    set_floor(record, ceilings_of(record, devices_));
   }
   return file;
 }

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "results/differences.h"
+#include "support/grouping.h"
 
 namespace ffnbench {
 namespace {
@@ -23,16 +24,6 @@ struct PartFile {
 };
 
 using Parts = std::vector<PartFile>;
-
-template <typename KeyOf>
-std::vector<Parts> group_by(const Parts& parts, KeyOf key_of) {
-  std::map<std::invoke_result_t<KeyOf, PartFile>, Parts> by_key;
-  for (const PartFile& part : parts) by_key[key_of(part)].push_back(part);
-  std::vector<Parts> groups;
-  groups.reserve(by_key.size());
-  for (auto& [key, group] : by_key) groups.push_back(std::move(group));
-  return groups;
-}
 
 std::set<int> indices_of(const Parts& parts) {
   std::set<int> indices;

@@ -15,4 +15,12 @@ void merge_device(std::vector<MeasuredDevice>& devices, const MeasuredDevice& de
   for (const Ceilings& ceilings : device.ceilings) known->ceilings_for(ceilings.threads).raise_to(ceilings);
 }
 
+Ceilings ceilings_of(const Record& record, const std::vector<MeasuredDevice>& devices) {
+  for (const MeasuredDevice& device : devices) {
+    const auto found = std::ranges::find(device.ceilings, record.spec.threads, &Ceilings::threads);
+    if (device.info.id == record.device && found != device.ceilings.end()) return *found;
+  }
+  return {};
+}
+
 }  // namespace ffnbench

@@ -47,6 +47,9 @@ struct MeasuredDevice {
 // Adds a device to the list. If its id is there already, the higher of each ceiling holds.
 void merge_device(std::vector<MeasuredDevice>& devices, const MeasuredDevice& device);
 
+// Those that a record is held against; empty if none were measured.
+Ceilings ceilings_of(const Record& record, const std::vector<MeasuredDevice>& devices);
+
 // What --resume needs to give a case the rest of its rounds.
 struct UnfinishedCase {
   std::vector<Record> rounds{};  // each on its own; at least one

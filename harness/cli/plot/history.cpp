@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "results/compare/comparison.h"
+#include "support/grouping.h"
 #include "support/input_error.h"
 
 namespace ffnbench::cli {
@@ -28,21 +29,18 @@ bool is_history(const PlotRows& rows, const Line& line) {
 
 std::vector<Line> find_lines(const PlotRows& rows, Ignored ignored) {
   std::map<std::pair<std::size_t, std::string_view>, int> repeats;
-  for (const PlotPoint& point : rows.points) ++repeats[{point.device, point.record->id}];
-
-  using Key =
-      std::tuple<std::string_view, std::optional<std::size_t>, std::string_view, std::string_view, std::string_view>;
-  std::map<Key, std::size_t> index_of;
-  std::vector<Line> lines;
+  std::vector<const PlotPoint*> points;
   for (const PlotPoint& point : rows.points) {
-    const Record& record = *point.record;
-    const bool own_line = repeats[{point.device, record.id}] > 1;
-    const Key key(record.id, own_line ? std::optional(point.device) : std::nullopt,
-                  ignored.host ? std::string_view() : rows.runs[point.run]->file.run.host, record.device,
-                  rows.devices[point.device].info->hardware_id);
-    const auto [entry, is_new] = index_of.try_emplace(key, lines.size());
-    (is_new ? lines.emplace_back() : lines[entry->second]).push_back(&point);
+    points.push_back(&point);
+    ++repeats[{point.device, point.record->id}];
   }
+  std::vector<Line> lines = group_by(points, [&](const PlotPoint* point) {
+    const Record& record = *point->record;
+    const bool own_line = repeats[{point->device, record.id}] > 1;
+    return std::tuple(record.id, own_line ? std::optional(point->device) : std::nullopt,
+                      ignored.host ? "" : rows.runs[point->run]->file.run.host, record.device,
+                      rows.devices[point->device].info->hardware_id);
+  });
   std::erase_if(lines, [&](const Line& line) { return !is_history(rows, line); });
   return lines;
 }

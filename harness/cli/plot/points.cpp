@@ -21,14 +21,6 @@ auto identity(const DeviceRun& run, const Record& record, Ignored ignored) {
                     run.device->id, record.spec.threads);
 }
 
-Ceilings ceilings_of(const DeviceRun& run, std::optional<int> threads) {
-  for (const MeasuredDevice& device : run.source->file.devices) {
-    const auto found = std::ranges::find(device.ceilings, threads, &Ceilings::threads);
-    if (&device.info == run.device && found != device.ceilings.end()) return *found;
-  }
-  return {};
-}
-
 double weights_of_one_matrix(const Case& spec) {
   return static_cast<double>(spec.d) * static_cast<double>(spec.hidden);
 }
@@ -89,7 +81,7 @@ PlotRows list_points(const std::vector<LoadedResults>& results, Ignored ignored)
       PlotDevice& known = is_new ? rows.devices.emplace_back(device) : rows.devices[entry->second];
       if (run_index[run.source] > run_index[known.source]) known = device;
       describe(rows.points.emplace_back(record, entry->second, run_index[run.source]),
-               ceilings_of(run, record->spec.threads));
+               ceilings_of(*record, run.source->file.devices));
     }
   }
 

@@ -5,25 +5,24 @@
 
 #include "cli/contrasts.h"
 #include "cli/plot/points.h"
-#include "ffn/cost.h"
+#include "support/grouping.h"
 
 namespace ffnbench::cli {
 namespace {
 
 using Group = std::vector<const PlotPoint*>;
 
-// In order of appearance, the sets of current points that are alike once `blur` has changed their case or device.
+// The sets of current points that are alike once `blur` has changed their case or device.
 std::vector<Group> group(const PlotRows& rows, auto blur) {
-  std::vector<Group> groups;
-  std::map<std::pair<Case, std::size_t>, std::size_t> index_of;
+  Group current;
   for (const PlotPoint& point : rows.points) {
-    if (!point.current) continue;
-    std::pair key(shared_case(point), point.device);
-    blur(key.first, key.second);
-    const auto [entry, is_new] = index_of.try_emplace(key, groups.size());
-    (is_new ? groups.emplace_back() : groups[entry->second]).push_back(&point);
+    if (point.current) current.push_back(&point);
   }
-  return groups;
+  return group_by(current, [&](const PlotPoint* point) {
+    std::pair key(shared_case(*point), point->device);
+    blur(key.first, key.second);
+    return key;
+  });
 }
 
 std::vector<Group> across_devices(const PlotRows& rows) {
@@ -47,7 +46,7 @@ class RatioList {
     const Record& record = *point->record;
     const Record& other = *base->record;
     PlotRatio& ratio = ratios.emplace_back(kind, point - rows_.points.data(), base - rows_.points.data());
-    ratio.weight_ratio = static_cast<double>(weight_count(record.spec)) / static_cast<double>(weight_count(other.spec));
+    ratio.weight_ratio = weight_ratio(record, other);
     if (!is_ok(&record) || !is_ok(&other)) return;
     ratio.speed_up = quotient(other.latency_us, record.latency_us);
     ratio.floor_speed_up = quotient(other.floor_us, record.floor_us);

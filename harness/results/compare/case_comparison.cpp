@@ -18,7 +18,7 @@ CaseSide side_of(const Record* record) {
       .status = record->status, .memory_bytes = record->memory_bytes, .implementation = record->implementation};
   if (is_ok(record)) {
     side.latency_us = record->latency_us;
-    side.rounds = std::ssize(values_in(record->round_latencies_us));
+    side.rounds = rounds_in(*record);
   }
   return side;
 }
@@ -29,9 +29,7 @@ void find(CaseComparison& row, CaseVerdict verdict, const std::string& reason) {
   row.reason = row.reason ? fmt::format("{}; {}", *row.reason, reason) : reason;
 }
 
-bool mostly_busy(const Record& record) {
-  return 2 * std::int64_t{record.busy_rounds.value_or(0)} >= std::ssize(values_in(record.round_latencies_us));
-}
+bool mostly_busy(const Record& record) { return 2 * std::int64_t{record.busy_rounds.value_or(0)} >= rounds_in(record); }
 
 Sampled sampled(const Record& record) {
   constexpr double kProcessNoise = 0.04;
@@ -74,8 +72,8 @@ bool neighbours_may_explain(const Record& base, const Record& next, double ratio
 
 // Beside another process a round is either spared or takes several times as long, and a few pairs can agree by chance.
 bool too_few_busy_pairs(const Record& base, const Record& next) {
-  constexpr std::size_t kLeastBusyPairs = 10;
-  return (mostly_busy(base) || mostly_busy(next)) && values_in(next.round_latencies_us).size() < kLeastBusyPairs;
+  constexpr int kLeastBusyPairs = 10;
+  return (mostly_busy(base) || mostly_busy(next)) && rounds_in(next) < kLeastBusyPairs;
 }
 
 void judge_time(CaseComparison& row, const Record& base, const Record& next, const Standard& standard) {
