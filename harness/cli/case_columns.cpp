@@ -23,8 +23,7 @@ CaseColumns case_columns(const std::vector<Case>& cases) {
   CaseColumns columns;
   std::vector<std::string> common;
   const auto add = [&](const char* heading, Align align, auto value_of) {
-    Column column{heading, align};
-    for (const Case& spec : cases) column.cells.push_back(fmt::to_string(value_of(spec)));
+    Column column = column_of(heading, align, cases, [&](const Case& spec) { return fmt::to_string(value_of(spec)); });
     if (std::ranges::adjacent_find(column.cells, std::not_equal_to()) != column.cells.end()) {
       columns.varying.push_back(std::move(column));
     } else if (!cases.empty() && !column.cells.front().empty()) {

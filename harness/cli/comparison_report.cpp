@@ -44,8 +44,7 @@ std::string rounds_of(const CaseComparison& row) {
 std::vector<Column> columns_of(const Comparison& comparison) {
   std::vector<Column> columns;
   const auto add = [&](const char* heading, Align align, auto text_of) {
-    Column& column = columns.emplace_back(heading, align);
-    for (const CaseComparison& row : comparison.cases) column.cells.push_back(text_of(row));
+    columns.push_back(column_of(heading, align, comparison.cases, text_of));
   };
   using Row = const CaseComparison&;
   add("verdict", Align::left, [](Row row) { return words_for(row.verdict); });

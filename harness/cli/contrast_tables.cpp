@@ -51,8 +51,7 @@ void print_contrast_table(std::ostream& out, const std::string& title, const std
   }
   auto [columns, common] = case_columns(cases);
   const auto add = [&](const char* heading, auto text_of) {
-    Column& column = columns.emplace_back(heading);
-    for (const Row& row : rows) column.cells.push_back(text_of(row));
+    columns.push_back(column_of(heading, Align::right, rows, text_of));
   };
   add("parameters", [](const Row& row) { return format_count(static_cast<double>(row.record.parameters)); });
   add("FLOPs", [](const Row& row) { return format_count(static_cast<double>(row.record.flops)); });

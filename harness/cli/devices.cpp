@@ -22,8 +22,7 @@ int devices(const Invocation& invocation) {
 
   std::vector<Column> columns;
   const auto add = [&](const char* heading, Align align, auto text_of) {
-    Column& column = columns.emplace_back(heading, align);
-    for (const DeviceInfo& device : inventory.devices) column.cells.push_back(text_of(device));
+    columns.push_back(column_of(heading, align, inventory.devices, text_of));
   };
   add("device", Align::left, [](const DeviceInfo& device) { return device.id; });
   add("name", Align::left,

@@ -2,54 +2,30 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <iostream>
 
 #include "cli/commands.h"
 #include "cli/markdown.h"
 #include "cli/reading.h"
+#include "cli/record_columns.h"
 #include "results/csv.h"
 #include "results/device_run.h"
 #include "results/exports.h"
 #include "results/json.h"
 #include "results/parts.h"
 #include "support/input_error.h"
-#include "support/text.h"
 
 namespace ffnbench::cli {
 namespace {
 
 enum class ExportFormat { csv, markdown, gbench, github_action_benchmark };
 
-std::string notes_on(const Record& record) {
-  std::vector<std::string> notes = record.warnings;
-  if (record.message) notes.insert(notes.begin(), *record.message);
-  return fmt::to_string(fmt::join(notes, "; "));
-}
-
-std::vector<Column> columns_of(const std::vector<const Record*>& records) {
-  std::vector<Column> columns = {{"case", Align::left}, {"latency"}};
-  Column notes{"notes", Align::left};
-  for (const Record* record : records) {
-    columns[0].cells.push_back(record->id);
-    columns[1].cells.push_back(is_ok(record) ? format_latency(record->latency_us.value_or(0))
-                                             : std::string(name_of(record->status)));
-    notes.cells.push_back(notes_on(*record));
-  }
-  const auto add = [&](const char* heading, auto Record::* field, auto format) {
-    Column& column = columns.emplace_back(heading);
-    for (const Record* record : records) {
-      const auto& value = record->*field;
-      column.cells.push_back(value ? format(static_cast<double>(*value)) : "");
-    }
-  };
-  const auto percent = [](double share) { return fmt::format("{:.0f}%", share * 100); };
-  add("noise", &Record::noise, percent);
-  add("tokens/s", &Record::tokens_per_s, format_count);
-  add("TFLOP/s", &Record::tflops, format_number);
-  add("GB/s", &Record::gb_per_s, format_number);
-  add("of limit", &Record::efficiency, percent);
-  add("memory", &Record::memory_bytes, format_bytes);
-  columns.push_back(std::move(notes));
+std::vector<Column> columns_of(const Records& records) {
+  const auto notes = [](const Record* record) { return fmt::to_string(fmt::join(notes_on(*record), "; ")); };
+  std::vector<Column> columns = figure_columns(records);
+  columns.insert(columns.begin(), column_of("case", Align::left, records, std::mem_fn(&Record::id)));
+  columns.push_back(column_of("notes", Align::left, records, notes));
   return columns;
 }
 
@@ -64,7 +40,7 @@ void print_markdown(std::ostream& out, const std::vector<DeviceRun>& runs) {
     print_markdown_table(out, columns_of(each.records));
     out << '\n';
   }
-  out << "Latency and tokens/s are through one block, not a whole model.\n";
+  out << kOneBlock;
 }
 
 // The tools would pass over a missing case in silence.

@@ -29,18 +29,17 @@ int plan(const Invocation& invocation) {
   }
   auto [columns, common] = case_columns(cases);
   const auto add = [&](const char* heading, auto count_of, auto format) {
-    Column& column = columns.emplace_back(heading);
-    for (const Case& spec : cases) column.cells.push_back(format(static_cast<double>(count_of(spec))));
+    const auto text_of = [&](const Case& spec) { return format(static_cast<double>(count_of(spec))); };
+    columns.push_back(column_of(heading, Align::right, cases, text_of));
   };
   add("parameters", parameter_count, format_count);
   add("FLOPs", flop_count, format_count);
   add("weights", weight_bytes, format_bytes);
   std::cout << common << '\n';
   print_table(std::cout, std::move(columns));
-  std::cout << fmt::format(
-      "\n{} case{}; at least {} on each device, and more for set-up, tuning and warm-up\n", cases.size(),
-      cases.size() == 1 ? "" : "s",
-      format_duration(static_cast<double>(cases.size()) * planned.options.rounds * planned.options.time_s));
+  const double least_s = static_cast<double>(cases.size()) * planned.options.rounds * planned.options.time_s;
+  std::cout << fmt::format("\n{}; at least {} on each device, and more for set-up, tuning and warm-up\n",
+                           format_counted(cases.size(), "case"), format_duration(least_s));
   return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ffnbench::cli {
@@ -15,6 +16,13 @@ struct Column {
   Align align = Align::right;
   std::vector<std::string> cells{};
 };
+
+// A cell for each of `rows`.
+Column column_of(std::string heading, Align align, const auto& rows, auto text_of) {
+  Column column{std::move(heading), align};
+  for (const auto& row : rows) column.cells.emplace_back(text_of(row));
+  return column;
+}
 
 // Columns have the same number of cells. One with nothing in it is left out, and so are those headed `expendable`,
 // in that order, while the rows would wrap on the terminal that is stdout.

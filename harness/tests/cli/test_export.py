@@ -42,6 +42,13 @@ def test_markdown_has_a_table_for_each_device(fake):
     assert [line.split(" | ")[1] for line in lines if "swiglu" in line] == ["100 µs", "wrong", "10.0 ms", "wrong"]
 
 
+def test_markdown_says_what_a_precision_ran_in_and_what_it_lost(fake):
+    data = run(fake, "a", "--batch 1 --device fake:0")
+    data["results"][0].update(precision="q4_0", arithmetic="int8", precision_loss=0.086)
+    fake.save("a", data)
+    assert r"| 8.6e-02 | q4\_0 weights, int8 arithmetic" in fake("export", "a", "--format", "markdown").stdout
+
+
 def test_gbench_repeats_rounds_or_else_samples(fake):
     run(fake, "a", "--batch 1 --device fake:0 --rounds 3", env={"FAKE_TURNS": "turns", "FAKE_PASS_US": "100,102,101"})
     rows = json.loads(fake("export", "a", "--format", "gbench").stdout)["benchmarks"]
