@@ -13,8 +13,8 @@ namespace {
 
 auto identity(const LoadedResults& source, const DeviceInfo& info) {
   const RunInfo& run = source.file.run;
-  return std::tie(run.host, run.label, run.commit, info.id, info.hardware_id, info.default_threads, info.driver,
-                  info.libraries);
+  return std::tie(run.host, run.label, run.version, run.commit, run.compiler, info.id, info.hardware_id,
+                  info.default_threads, info.driver, info.libraries);
 }
 
 }  // namespace

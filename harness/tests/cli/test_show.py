@@ -31,6 +31,16 @@ def test_runs_that_repeat_a_case_stand_apart_and_others_join(fake):
     assert fake("show", *(f"runs/{name}.{kind}" for name in "abc" for kind in ("csv", "json"))).stdout == text
 
 
+@pytest.mark.parametrize("field", ["version", "commit", "compiler"])
+def test_runs_of_other_builds_stand_apart(fake, field):
+    for batch in (1, 2):
+        fake.results(f"--device fake:0 --d 8 --batch {batch} --cache warm")
+        data = fake.load()
+        data["run"][field] = str(batch)
+        fake.save(f"runs/{batch}", data)
+    assert "B has no measured case in common with A" in fake("show", "runs").stdout
+
+
 def test_axes_filter(fake):
     fake("run", "--d", "8,16", "--hidden", "2d,4d", "--batch", "1,2,3", "--cache", "warm", "-o", "out")
     text = fake("show", "out", "--device", "fake:1", "--hidden", "4d", "--batch", "2..8").stdout
