@@ -163,7 +163,8 @@ void refuse_extras(const CLI::App& command) {
     for (const CLI::Option* option : command.get_options()) {
       if (option->nonpositional()) known.push_back(option->get_name());
     }
-    throw InputError(fmt::format("unknown flag {}; {}", word, suggest(word, {known.begin(), known.end()})));
+    const std::string spelt = "--" + to_lower(word.substr(std::min(word.find_first_not_of('-'), word.size())));
+    throw InputError(fmt::format("unknown flag {}; {}", word, suggest(spelt, {known.begin(), known.end()})));
   }
   if (command.get_parent() != nullptr) {
     throw InputError(fmt::format("unexpected \"{}\"; the values of a list are joined by commas, as in 1,8", word));

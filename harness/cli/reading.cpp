@@ -38,7 +38,9 @@ std::vector<LoadedResults> load_filtered(const std::vector<std::string>& argumen
       throw InputError(fmt::format("{}: {}", fmt::join(arguments, ", "), problem));
     }
   };
-  require_some("there are no results here: the run ended before its first case did");
+  const bool complete = std::ranges::all_of(results, [](const LoadedResults& each) { return each.file.run.complete; });
+  require_some(complete ? "there are no results here: the sweep has fewer cases than parts"
+                        : "there are no results here: the run ended before its first case did");
   for (LoadedResults& loaded : results) {
     std::erase_if(loaded.file.results,
                   [&](const Record& record) { return !admits(filter, record.spec, record.device, record.backend); });

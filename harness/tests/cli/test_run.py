@@ -150,6 +150,8 @@ def test_default_names_never_collide(fake):
         ("run --batch 1..8*1", "never reaches the end"),
         ("run --batch 1, 8", "--batch: a value is missing"),
         ("run --bacth 1", 'did you mean "--batch"?'),
+        ("run -d 64", 'did you mean "--d"?'),
+        ("run --D 64", 'did you mean "--d"?'),
         ("run --d", "--d"),
         ("run --label --overwrite", "--label: its value is missing"),
         ("plan --d 64 128", "joined by commas"),

@@ -80,6 +80,7 @@ def test_a_part_may_be_empty_and_may_be_resumed(fake):
         for _ in range(2):
             fake("run", "--d", "8", "--shard", f"{index}/3", "--time", "0.005", "-o", f"runs/{index}", "--resume")
     assert fake.load("runs/3")["results"] == []
+    assert "fewer cases than parts" in fake("show", "runs/3", code=2).stderr
     assert "0 cases" in fake("plan", "--d", "8", "--shard", "3/3").stdout
     assert "incomplete" not in fake("show", "runs").stdout
     assert len(exported(fake, "runs")) == 4
