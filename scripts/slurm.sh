@@ -70,7 +70,8 @@ find_program() {
 }
 
 submit() {
-  local folder='' shards=1 partitions=('') node=(--exclusive) options=() program partition jobs='' job logs label=()
+  local folder='' shards=1 partitions=('') node=(--exclusive) options=()
+  local program part=() partition jobs='' job logs label=()
   while [[ $# -gt 0 ]]; do
     case $1 in
       -h | --help) usage && return ;;
@@ -89,7 +90,9 @@ submit() {
   [[ -n $folder ]] || { usage >&2 && exit 2; }
   command -v sbatch >/dev/null || fail "sbatch is not on PATH; run this on a cluster's login node"
   program=$(find_program)
-  "$program" plan "$@" >/dev/null # a mistake should show now, and not after the queue
+  # A mistake should show now, and not after the queue; so should a clash with the flags that each job adds.
+  ((shards == 1)) || part=(--shard "1/$shards")
+  "$program" plan "$@" "${part[@]}" --resume -o "$folder/" >/dev/null
   mkdir -p "$folder/logs"
   folder=$(readlink -f "$folder")
   logs=${folder//%/%%}/logs

@@ -59,6 +59,11 @@ def test_a_mistake_submits_nothing(slurm, args):
     assert submitted(slurm("-o", "out", *args.split(), code=2)) == []
 
 
+def test_the_flags_that_a_job_adds_are_checked_too(slurm):
+    (name, args, _), *_ = slurm("-o", "out", "--shards", "2", "quick")
+    assert (name, args) == ("ffnbench", ["plan", "quick", "--shard", "1/2", "--resume", "-o", "out/"])
+
+
 def run_part(slurm, tmp_path, **variables):
     job = {"SLURM_ARRAY_TASK_ID": "2", "SLURM_ARRAY_JOB_ID": "7", "SLURMD_NODENAME": "node"}
     job |= {"SLURM_CPUS_ON_NODE": "4096", "SINFO_SAYS": "(null)"}
