@@ -21,9 +21,7 @@ copy_licences() {
 
 package() {
   local version name stage=$root/build/package
-  ensure_environment build "$root/environment.yml"
-  configure all
-  "$toolchain/build/bin/ninja" -C "$root/build" -j "$(compiler_jobs)" --quiet programs >&2 || fail "the build failed"
+  build all programs
   read -r _ version _ < <("$root/build/bin/ffnbench" --version)
   name=ffnbench-$version-linux-x86_64
   rm -rf "$stage" "$root"/build/ffnbench-*.tar.gz

@@ -5,16 +5,13 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 folder=$root/build-sanitize
-tools=$toolchain/build/bin
 
 build_sanitized() {
-  local fresh=() log=$toolchain/configure-sanitize.log
+  local fresh=()
   ensure_environment build "$root/environment.yml"
   [[ $folder/CMakeCache.txt -nt $toolchain/build/.created ]] || fresh=(--fresh)
-  "$tools/cmake" -S "$root" --preset sanitize "${fresh[@]}" >"$log" 2>&1 ||
-    { cat "$log" >&2; fail "CMake could not configure the build"; }
-  "$tools/ninja" -C "$folder" -j "$(compiler_jobs)" --quiet \
-    ffnbench ffnbench-fake harness_tests cpu_tests conformance_cpu >&2 || fail "the build failed"
+  run_cmake "$toolchain/configure-sanitize.log" --preset sanitize "${fresh[@]}"
+  run_ninja "$folder" --quiet ffnbench ffnbench-fake harness_tests cpu_tests conformance_cpu
 }
 
 exclusively build_sanitized
@@ -25,5 +22,5 @@ export LSAN_OPTIONS="suppressions='$root/scripts/known-leaks.txt':print_suppress
 "$folder/tests/cpu_tests" --gtest_brief=1
 "$folder/tests/conformance_cpu" --gtest_brief=1 --gtest_filter='-*OneSideTinyOrLarge'
 cd "$root"
-FFNBENCH_BUILD=$folder exec "$tools/python" -B -m pytest -q -p no:cacheprovider \
+FFNBENCH_BUILD=$folder exec "$toolchain/build/bin/python" -B -m pytest -q -p no:cacheprovider \
   harness/tests/cli/test_{resume,run,shard}.py

@@ -146,15 +146,23 @@ prepare_vulkan() {
 # Where `ffnbench plot` looks for its Python.
 prepare_plots() { ensure_environment plots "$root/scripts/environments/plots.yml"; }
 
+# run_cmake LOG ARGS… configures, and shows the log only on failure.
+run_cmake() {
+  "$toolchain/build/bin/cmake" -S "$root" "${@:2}" >"$1" 2>&1 ||
+    { cat "$1" >&2; fail "CMake could not configure the build"; }
+}
+
+# run_ninja FOLDER ARGS…
+run_ninja() { "$toolchain/build/bin/ninja" -C "$1" -j "$(compiler_jobs)" "${@:2}" >&2 || fail "the build failed"; }
+
 configure() {
-  local cmake=$toolchain/build/bin/cmake stamp=$root/build/CMakeFiles/configured-by-scripts options=()
+  local stamp=$root/build/CMakeFiles/configured-by-scripts options=()
   prepare_cuda "$1"
   prepare_vulkan "$1"
   [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "${options[*]}" ]] &&
     return
   say "building; the first time takes a few minutes"
-  "$cmake" -S "$root" --preset scripts --fresh "${options[@]}" >"$toolchain/configure.log" 2>&1 ||
-    { cat "$toolchain/configure.log" >&2; fail "CMake could not configure the build"; }
+  run_cmake "$toolchain/configure.log" --preset scripts --fresh "${options[@]}"
   sed -n -e 's/FFNBENCH_[A-Z]* is off/this machine has no driver for it/' -e 's/^-- \(Backend\|Tests\)/ffnbench: \1/p' \
     "$toolchain/configure.log" >&2
   echo "${options[*]}" >"$stamp"
@@ -170,12 +178,12 @@ exclusively() {
   ) 9>"$toolchain/lock"
 }
 
-# build SCOPE: `programs` that this machine can run, or `all` that compiles here, with the tests.
+# build SCOPE [TARGET]. The scope is `programs` that this machine can run, or `all` that compiles here, with the tests.
 # Shows progress on a terminal, and otherwise speaks only of errors.
 build() {
   local quiet=(--quiet)
   ensure_environment build "$root/environment.yml"
   configure "$1"
   [[ -t 2 && ! -x $root/build/bin/ffnbench ]] && quiet=()
-  "$toolchain/build/bin/ninja" -C "$root/build" -j "$(compiler_jobs)" "${quiet[@]}" "$1" >&2 || fail "the build failed"
+  run_ninja "$root/build" "${quiet[@]}" "${2-$1}"
 }
