@@ -17,9 +17,14 @@ struct Card {
 
   static constexpr int kOldest = 75;
 
-  bool has_ampere_tensor_cores() const { return capability >= 80; }  // bf16, tf32, and the shapes that we stream into
+  bool has_ampere_tensor_cores() const { return capability >= 80; }                  // the shapes that we stream into
   bool has_dependent_launch() const { return capability >= 90 && driver >= 12030; }  // inside graphs
   bool is_hopper() const { return capability == 90; }
+
+  // Whether our `mma` is one machine instruction. The data-centre cards make fp8's out of two in f16.
+  bool has_native_mma(Precision precision) const {
+    return precision == Precision::fp8 ? capability == 89 || capability / 10 == 12 : has_ampere_tensor_cores();
+  }
 
   static constexpr int least_capability(Precision precision) {
     if (precision == Precision::fp8) return 89;

@@ -174,6 +174,15 @@ TEST(Candidates, SuitTheCardTheBatchAndThePrecision) {
   EXPECT_EQ(families(kHopper, 512, Precision::fp8), (Names{"cuBLASLt", "cuBLASLt unfused", "tiled"}));
 }
 
+TEST(Probes, CountNoEmulatedTensorInstruction) {
+  for (const int capability : {89, 90, 100, 103, 110, 120, 121}) {
+    const Card card{.capability = capability};
+    EXPECT_EQ(card.has_native_mma(Precision::fp8), capability == 89 || capability >= 120) << capability;
+    EXPECT_TRUE(card.has_native_mma(Precision::int8)) << capability;
+  }
+  EXPECT_FALSE(kTuring.has_native_mma(Precision::f16));
+}
+
 RC_GTEST_PROP(Slices, AreAlignedAndFit32BitIndices, ()) {
   const auto size = [] { return *rc::gen::inRange<std::int64_t>(1, 1000) << *rc::gen::inRange(0, 18); };
   const Case spec{size(), size(), size()};
