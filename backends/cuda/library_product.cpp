@@ -14,7 +14,9 @@ namespace {
 
 constexpr std::uint32_t kLeastRowAlignment = 64;  // bytes, in a padded row of 16-bit values
 
+// The library may refuse to run even a kernel that it suggested. That costs one candidate, and not the worker.
 void check(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) throw Unsupported("cuBLASLt has no kernel for a product of this shape");
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw std::bad_alloc();
   if (status != CUBLAS_STATUS_SUCCESS)
     throw std::runtime_error(fmt::format("cuBLASLt: {}", cublasLtGetStatusString(status)));
@@ -120,11 +122,9 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& sha
 
   std::array<cublasLtMatmulHeuristicResult_t, kLibrarySuggestions> suggestions{};
   int count = 0;
-  const cublasStatus_t status =
-      cublasLtMatmulAlgoGetHeuristic(library, operation, right_.get(), left_.get(), out_.get(), out_.get(), preference,
-                                     kLibrarySuggestions, suggestions.data(), &count);
-  if (status != CUBLAS_STATUS_NOT_SUPPORTED) check(status);
-  if (count == 0) throw Unsupported("cuBLASLt has no kernel for a product of this shape");
+  check(cublasLtMatmulAlgoGetHeuristic(library, operation, right_.get(), left_.get(), out_.get(), out_.get(),
+                                       preference, kLibrarySuggestions, suggestions.data(), &count));
+  if (count == 0) check(CUBLAS_STATUS_NOT_SUPPORTED);
   choice_ = suggestions.at(std::min(suggestion, count - 1));
 }
 

@@ -51,6 +51,7 @@ class LibraryProduct {
   // `example_bias` is a bias that `enqueue` could be given, or null for none.
   LibraryProduct(cublasLtHandle_t library, const ProductShape& shape, int suggestion, const std::byte* example_bias);
 
+  // Throws Unsupported if the library goes back on its suggestion.
   void enqueue(const std::byte* left, const std::byte* right, const std::byte* bias, std::byte* out,
                const DeviceBuffer& workspace, cudaStream_t stream) const;
 
