@@ -21,19 +21,23 @@ struct PciInfo {
   std::array<char, 32> bus_id;
 };
 
+// Null if the library is missing, does not start, or lacks the function.
+void* find_function(const char* name) {
+  static void* const kLibrary = [] {
+    void* library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    auto* start = reinterpret_cast<int (*)()>(library != nullptr ? dlsym(library, "nvmlInit_v2") : nullptr);
+    return start != nullptr && start() == 0 ? library : nullptr;
+  }();
+  return kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+}
+
 template <typename... Arguments>
-bool call_in(void* library, const char* name, Arguments... arguments) {
-  auto* function = reinterpret_cast<int (*)(Arguments...)>(library != nullptr ? dlsym(library, name) : nullptr);
+bool call(const char* name, Arguments... arguments) {
+  auto* function = reinterpret_cast<int (*)(Arguments...)>(find_function(name));
   return function != nullptr && function(arguments...) == 0;
 }
 
-bool call(const char* name, auto... arguments) {
-  static void* const kLibrary = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-  static const bool kStarted = call_in(kLibrary, "nvmlInit_v2");
-  return kStarted && call_in(kLibrary, name, arguments...);
-}
-
-void* find(const std::string& bus_id) {
+void* find_device(const std::string& bus_id) {
   void* device = nullptr;
   return call("nvmlDeviceGetHandleByPciBusId_v2", bus_id.c_str(), &device) ? device : nullptr;
 }
@@ -48,14 +52,14 @@ std::optional<std::string> driver_version() {
 
 std::optional<std::string> pci_identity(const std::string& bus_id) {
   PciInfo info{};
-  void* device = find(bus_id);
+  void* device = find_device(bus_id);
   if (device == nullptr || !call("nvmlDeviceGetPciInfo_v3", device, &info)) return std::nullopt;
   return fmt::format("{:04x}:{:04x}", info.device_and_vendor & 0xFFFF, info.device_and_vendor >> 16);
 }
 
 std::optional<Reading> read(const std::string& bus_id) {
   Reading reading;
-  void* device = find(bus_id);
+  void* device = find_device(bus_id);
   // The first name came with driver 535, and the second is on its way out.
   if (device == nullptr || !(call("nvmlDeviceGetCurrentClocksEventReasons", device, &reading.reasons) ||
                              call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reading.reasons))) {
