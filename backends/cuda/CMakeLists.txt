@@ -44,7 +44,7 @@ target_compile_definitions(hopper_kernels PRIVATE
 
 add_backend(cuda
   candidates.cpp card.cpp cuda_block.cpp cuda_device.cpp device_weights.cpp graph_replay.cpp library_product.cpp
-  make_projection.cpp nvml.cpp probes.cpp runtime.cpp stage.cpp stretches.cpp training_block.cpp weight_layout.cpp
+  nvml.cpp probes.cpp projection.cpp runtime.cpp shapes.cpp stage.cpp stretches.cpp training_block.cpp weight_layout.cpp
   $<TARGET_OBJECTS:cuda_kernels> $<TARGET_OBJECTS:hopper_kernels>)
 target_link_libraries(backend_cuda PUBLIC CUDA::cudart_static CUDA::cublasLt ${CMAKE_DL_LIBS})
 

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "backend/backend.h"
 #include "support/integers.h"
 
 namespace ffnbench::cuda {
@@ -91,18 +88,6 @@ std::string describe(const Candidate& candidate) {
   }
   const auto& library = std::get<LibraryKernel>(candidate);
   return fmt::format("cuBLASLt{} #{}", library.fused ? "" : " unfused", library.suggestion + 1);
-}
-
-BlockShape block_shape(const Case& spec) {
-  constexpr std::int64_t kMaxTokens = 1 << 19;  // keeps a grid's second dimension under 65,536 for any tile
-  constexpr std::int64_t kSliceMultiple = 4;    // of rows, which keeps every slice aligned to 256 bytes
-  const std::int64_t d = round_up(spec.d, width_multiple(spec.precision));
-  const std::int64_t hidden = round_up(spec.hidden, width_multiple(spec.precision));
-  const std::int64_t fit = kMostElements / std::max(d, 2 * hidden) / kSliceMultiple * kSliceMultiple;
-  if (fit == 0) throw Unsupported("the CUDA backend takes d up to 2^29 and hidden up to 2^28, less 64");
-  const std::int64_t tokens = std::min({spec.batch, fit, kMaxTokens});
-  return {{spec.precision, tokens, d, hidden, spec.block.activation, spec.block.gated, spec.bias, spec.d},
-          {spec.precision, tokens, hidden, d, Activation::identity, false, spec.bias, spec.hidden}};
 }
 
 }  // namespace ffnbench::cuda

@@ -6,7 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "cuda/projection.h"
+#include "cuda/card.h"
+#include "cuda/shapes.h"
 #include "cuda/weight_layout.h"
 #include "ffn/case.h"
 
@@ -73,17 +74,5 @@ inline bool unpacks_first(const ProjectionShape& shape, const Candidate& candida
 
 WeightLayout layout_of(const Candidate& candidate);
 std::string describe(const Candidate& candidate);
-
-inline constexpr std::int64_t kMostElements = INT32_MAX;
-
-// A block's two projections. Their `tokens` is the size of a slice: kernels, cuBLASLt's among them, index with 32
-// bits, so a batch whose activations pass 2³¹ elements runs in slices.
-struct BlockShape {
-  ProjectionShape up;
-  ProjectionShape down;
-};
-
-// Throws Unsupported for a width at which not even the smallest slice fits.
-BlockShape block_shape(const Case& spec);
 
 }  // namespace ffnbench::cuda

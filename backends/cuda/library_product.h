@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <string>
 
-#include "cuda/projection.h"
 #include "cuda/runtime.h"
+#include "ffn/block_type.h"
+#include "ffn/precision.h"
 #include "support/integers.h"
 
 namespace ffnbench::cuda {

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "cuda/kernels/kernels.h"
-#include "cuda/make_projection.h"
-
 namespace ffnbench::cuda {
 namespace {
 

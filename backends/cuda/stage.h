@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "cuda/candidates.h"
-#include "cuda/context.h"
 #include "cuda/device_weights.h"
+#include "cuda/projection.h"
 
 namespace ffnbench::cuda {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "cuda/projection.h"
+#include "cuda/shapes.h"
 #include "ffn/operands.h"
 
 // How weights lie in device memory. Every layout takes the same space, matrix_bytes().

@@ -6,10 +6,25 @@
 #include <cstdint>
 
 #include "cuda/candidates.h"
-#include "cuda/projection.h"
 
 // The launchers of our own kernels: all that host code sees of them.
 namespace ffnbench::cuda {
+
+// On the device.
+struct ProjectionData {
+  const std::byte* weights;  // in the layout that the kernel takes
+  const std::byte* scales;   // of quantised weights: see weight_layout.h
+  const std::byte* bias;     // [gate | up] in plain order, or null
+  const std::byte* in;       // [tokens, inputs]; in int8 and fp8 as codes
+  const float* token_scales;
+  std::byte* out;  // [tokens, outputs]
+};
+
+// Where a kernel stands in its pass. The first must not start early, or passes would overlap.
+struct Position {
+  bool has_forerunner = false;  // whose end vouches for all that this kernel reads
+  bool has_follower = false;
+};
 
 struct Launch {
   ProjectionShape shape;

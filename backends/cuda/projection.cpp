@@ -1,8 +1,6 @@
-#include "cuda/make_projection.h"
+#include "cuda/projection.h"
 
 #include <stdexcept>
-
-#include "cuda/kernels/kernels.h"
 
 namespace ffnbench::cuda {
 namespace {
