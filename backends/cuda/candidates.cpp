@@ -48,7 +48,7 @@ std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kerne
   std::vector<Candidate> candidates;
   if (kernel == Kernel::best) {
     if (card.has_ampere_tensor_cores()) add_streaming(candidates, shape);
-    if (card.is_hopper() && shape.bytes(1) == 2 && shape.tokens > most_deep_tokens(shape.precision)) {
+    if (card.is_hopper() && has_tiled_kernel(shape.precision) && shape.tokens > most_deep_tokens(shape.precision)) {
       add_tiled(candidates, shape);
     }
   }

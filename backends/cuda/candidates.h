@@ -45,6 +45,8 @@ inline constexpr auto kTiles = std::to_array<Tile>({{64, 64, 1, true},
                                                     {128, 192, 2, true},
                                                     {128, 256, 2, false}});
 
+constexpr bool has_tiled_kernel(Precision precision) { return traits_of(precision).storage != NumberFormat::f32; }
+
 // In fp8 the tensor cores keep fewer bits than f32, so a thread needs room for a second set of sums to carry them into.
 // Two small tiles in a cluster then stand in for a large one.
 constexpr bool suits(const Tile& tile, Precision precision) {

@@ -55,12 +55,10 @@ std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes) {
 
 std::vector<Probe> compute_probes(const Context& context, Precision precision) {
   std::vector<Probe> probes;
-  const WeightFormat format = traits_of(precision).weights;
-  if (has_row_scales(format)) probes.push_back(bare_product(context, precision));
-  if (has_run_scales(format)) precision = Precision::f16;
+  if (has_row_scales(traits_of(precision).weights)) probes.push_back(bare_product(context, precision));
   // The assembler shares the parts of an emulated `mma` between the probe's rounds, which would count work that is
   // never done. There, and on Turing, the library finds the peak, and the probe only a rate that lies below it.
-  if (!context.card.has_native_mma(precision)) precision = Precision::f32;
+  precision = context.card.has_native_mma(precision) ? multiplied_in(precision) : Precision::f32;
   cudaStream_t stream = context.stream.get();
   const auto data = std::make_shared<ProbeData>(traits_of(precision).weights, kMultiplyProbeBytes, stream);
   const auto pass = [=, card = context.card](std::int64_t /*pass*/) {

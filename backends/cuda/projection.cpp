@@ -1,18 +1,13 @@
 #include "cuda/projection.h"
 
-#include <stdexcept>
-
 namespace ffnbench::cuda {
 namespace {
 
 void launch_tiled(const Launch& launch, TiledKernel kernel) {
-  switch (launch.shape.precision) {
-    case Precision::f16: return launch_tiled_in<Precision::f16>(launch, kernel);
-    case Precision::bf16: return launch_tiled_in<Precision::bf16>(launch, kernel);
-    case Precision::int8: return launch_tiled_in<Precision::int8>(launch, kernel);
-    case Precision::fp8: return launch_tiled_in<Precision::fp8>(launch, kernel);
-    default: throw std::logic_error("no tiled kernel in this precision");
-  }
+  with_precision(launch.shape.precision, [&](auto known) {
+    constexpr Precision kPrecision = multiplied_in(decltype(known)::value);
+    if constexpr (has_tiled_kernel(kPrecision)) launch_tiled_in<kPrecision>(launch, kernel);
+  });
 }
 
 // One of our kernels, which does it all in one launch.
@@ -30,9 +25,7 @@ class OwnProjection : public Projection {
     }
   }
 
-  Precision arithmetic() const override {
-    return has_run_scales(shape_.weight_format()) ? Precision::f16 : shape_.precision;
-  }
+  Precision arithmetic() const override { return multiplied_in(shape_.precision); }
 
  private:
   Card card_;

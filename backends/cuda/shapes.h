@@ -12,6 +12,11 @@ constexpr std::int64_t width_multiple(Precision precision) {
   return is_quantised(traits_of(precision).weights) ? 64 : 32;
 }
 
+// Every kernel turns q8_0 and q4_0 into f16 before it multiplies.
+constexpr Precision multiplied_in(Precision precision) {
+  return has_run_scales(traits_of(precision).weights) ? Precision::f16 : precision;
+}
+
 // out = act(W in + b), or with a gate, out = act(W_gate in + b_gate) ⊙ (W_up in + b_up). A block is two of these.
 struct ProjectionShape {
   Precision precision = Precision::f32;

@@ -46,7 +46,7 @@ void Stage::choose(std::size_t option) {
   for (const std::int64_t tokens : {shape_.tokens, batch_ % shape_.tokens}) {
     ProjectionShape slice = shape_;
     slice.tokens = tokens;
-    if (unpacks) slice.precision = Precision::f16;
+    if (unpacks) slice.precision = multiplied_in(slice.precision);
     if (tokens > 0) slices_.push_back(make_projection(*context_, slice, candidate, position, weights_.bias(0)));
   }
   chosen_ = option;

@@ -90,8 +90,8 @@ void launch_over_values(void (*kernel)(Elementwise), const Elementwise& work, cu
 }  // namespace
 
 void launch_elementwise(const Elementwise& work, cudaStream_t stream) {
-  launch_over_values(with_precision(work.precision, [](auto known) { return apply<decltype(known)::value>; }), work,
-                     stream);
+  const auto in_precision = [](auto known) { return apply<multiplied_in(decltype(known)::value)>; };
+  launch_over_values(with_precision(work.precision, in_precision), work, stream);
 }
 
 void launch_gradients(const Elementwise& work, cudaStream_t stream) {

@@ -4,11 +4,28 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "cuda/candidates.h"
 
 // The launchers of our own kernels: all that host code sees of them.
 namespace ffnbench::cuda {
+
+// Calls `choose` with the precision as a constant that templates can take.
+template <typename Choose>
+auto with_precision(Precision precision, Choose choose) {
+  switch (precision) {
+    case Precision::tf32: return choose(std::integral_constant<Precision, Precision::tf32>());
+    case Precision::f16: return choose(std::integral_constant<Precision, Precision::f16>());
+    case Precision::bf16: return choose(std::integral_constant<Precision, Precision::bf16>());
+    case Precision::int8: return choose(std::integral_constant<Precision, Precision::int8>());
+    case Precision::fp8: return choose(std::integral_constant<Precision, Precision::fp8>());
+    case Precision::q8_0: return choose(std::integral_constant<Precision, Precision::q8_0>());
+    case Precision::q4_0: return choose(std::integral_constant<Precision, Precision::q4_0>());
+    case Precision::f32: break;
+  }
+  return choose(std::integral_constant<Precision, Precision::f32>());
+}
 
 // On the device.
 struct ProjectionData {
@@ -38,7 +55,7 @@ struct Launch {
 
 void launch_streaming(const Launch& launch, StreamingKernel kernel);
 
-// In f16, bf16, int8 and fp8. Each is defined in a file of its own, so that they compile side by side.
+// Where has_tiled_kernel. Each is defined in a file of its own, so that they compile side by side.
 template <Precision kPrecision>
 void launch_tiled_in(const Launch& launch, TiledKernel kernel);
 

@@ -78,7 +78,8 @@ void launch_read_probe(const std::byte* data, std::int64_t bytes, std::byte* sin
 
 void launch_multiply_probe(Precision precision, const std::byte* operands, std::byte* sink, const Card& card,
                            cudaStream_t stream) {
-  const auto kernel = with_precision(precision, [](auto known) { return multiply<decltype(known)::value>; });
+  const auto kernel =
+      with_precision(precision, [](auto known) { return multiply<multiplied_in(decltype(known)::value)>; });
   const Arguments arguments{reinterpret_cast<const uint4*>(operands), 0, reinterpret_cast<unsigned*>(sink)};
   launch_kernel(kernel, card.multiprocessors * kBlocksPerMultiprocessor, kThreads, arguments, stream);
 }
