@@ -41,19 +41,13 @@ struct RegisterEpilogue : StockEpilogue<SumOf<kPrecision>> {
     return arguments;
   }
 
-  CUTLASS_HOST_DEVICE RegisterEpilogue(const Params& given, const typename Stock::SharedStorage& storage = {})
-      : Stock(given, storage),
-        row_scales(given.row_scales),
-        token_scales(given.token_scales),
-        bias(given.bias),
-        out(given.out),
-        outputs(given.outputs),
-        activation(given.activation) {}
+  CUTLASS_HOST_DEVICE RegisterEpilogue(const Params& arguments) : Stock(arguments), a(arguments) {}
 
   template <typename Problem, typename TileShape, typename Coordinate, typename Sums, typename Mma, typename Residue>
   CUTLASS_DEVICE void operator()(Problem problem, TileShape tile, Coordinate at, const Sums& sums, Mma mma, Residue,
                                  int thread, char*) {
     using namespace cute;
+    static_assert(decltype(size<2>(sums))::value == 1, "one instruction has to span all of a tile's weight rows");
     constexpr int kPairs = kGated ? 8 : 4;  // column pairs behind 8 outputs
     const auto place = mma.get_thread_slice(thread).partition_C(make_identity_tensor(take<0, 2>(tile)));
     const int first_output = get<1>(at) * (size<1>(tile) / (kGated ? 2 : 1)) + thread % 4 * 8;
@@ -73,29 +67,25 @@ struct RegisterEpilogue : StockEpilogue<SumOf<kPrecision>> {
             if constexpr (kGated) multipliers[i] = static_cast<float>(sums(index + 1, slab, 0));
           }
           const int output = first_output + span * 32;
-          if (token < get<0>(problem) && output < outputs) finish(token, output, values, multipliers);
+          if (token < get<0>(problem) && output < a.outputs) finish(token, output, values, multipliers);
         }
       }
     }
   }
 
   CUTLASS_DEVICE void finish(int token, int output, float (&values)[8], float (&multipliers)[8]) const {
-    const float token_scale = kScaled ? token_scales[token] : 1;
-    scale_and_add(values, token_scale, kScaled ? row_scales : nullptr, bias, output);
-    activate(activation, values);
+    const float token_scale = kScaled ? a.token_scales[token] : 1;
+    const float* row_scales = kScaled ? a.row_scales : nullptr;
+    scale_and_add(values, token_scale, row_scales, a.bias, output);
+    activate(a.activation, values);
     if constexpr (kGated) {
-      scale_and_add(multipliers, token_scale, kScaled ? row_scales : nullptr, bias, outputs + output);
-      apply_gates(activation, values, multipliers);
+      scale_and_add(multipliers, token_scale, row_scales, a.bias, a.outputs + output);
+      apply_gates(a.activation, values, multipliers);
     }
-    store_values(out + std::int64_t{token} * outputs + output, values);
+    store_values(a.out + std::int64_t{token} * a.outputs + output, values);
   }
 
-  const float* row_scales;
-  const float* token_scales;
-  const Element* bias;
-  Element* out;
-  int outputs;
-  Activation activation;
+  Arguments a;
 };
 
 }  // namespace ffnbench::cuda
