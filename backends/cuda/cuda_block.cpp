@@ -12,7 +12,7 @@
 namespace ffnbench::cuda {
 namespace {
 
-std::int64_t copy_bytes_of(const BlockShape& shape) {
+std::int64_t bytes_per_copy(const BlockShape& shape) {
   return DeviceWeights::bytes_per_copy(shape.up) + DeviceWeights::bytes_per_copy(shape.down);
 }
 
@@ -69,7 +69,7 @@ class CudaBlock : public Block {
     BlockInfo info{.implementation = fmt::format("up: {}; down: {}", up_.description(), down_.description()),
                    // Of f32 and tf32, the one that either product took.
                    .arithmetic = std::string(name_of(std::max(up_.arithmetic(), down_.arithmetic()))),
-                   .weight_bytes = copy_bytes_of(shape_),
+                   .weight_bytes = bytes_per_copy(shape_),
                    .activation_bytes = x_.front().size() + hidden_.size() + y_.size()};
     for (const Stage* stage : {&up_, &down_}) {
       for (const DeviceBuffer* buffer : stage->activations()) info.activation_bytes += buffer->size();
@@ -107,7 +107,7 @@ Offer offer_block(const Case& spec, const Card& card) {
   const BlockShape shape = block_shape(spec);
   const std::int64_t values = spec.batch * ((kInputCount + 1) * shape.up.inputs + shape.up.outputs);
   return {.knobs = {make_knob("up", shape.up, spec.kernel, card), make_knob("down", shape.down, spec.kernel, card)},
-          .bytes_per_copy = copy_bytes_of(shape),
+          .bytes_per_copy = bytes_per_copy(shape),
           .other_bytes = shape.up.bytes(values) + Stage::most_bytes(shape.up, spec.batch) +
                          Stage::most_bytes(shape.down, spec.batch)};
 }

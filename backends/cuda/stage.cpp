@@ -39,6 +39,7 @@ void Stage::choose(std::size_t option) {
   weights_.pack(layout_of(candidate), context_->stream.get());
   converted_ = DeviceBuffer(converted_bytes(shape_, unpacks));
 
+  // A product may start beside the kernel that quantises its tokens, but not beside one that writes its weights.
   Position position = position_;
   if (shape_.in_8_bits()) position.has_forerunner = true;
   if (unpacks) position.has_forerunner = false;
@@ -54,10 +55,9 @@ void Stage::choose(std::size_t option) {
 
 void Stage::enqueue(std::int64_t pass, const DeviceBuffer& in, const DeviceBuffer& out) const {
   cudaStream_t stream = context_->stream.get();
-  ProjectionData data{weights_.weights(pass), weights_.scales(pass), weights_.bias(pass), nullptr, nullptr,
-                      converted_.data()};
+  ProjectionData data{weights_.weights(pass), weights_.scales(pass), weights_.bias(pass), nullptr, nullptr, nullptr};
   if (unpacks_first(shape_, candidate())) {
-    launch_unpack({shape_, data, context_->card, {}, stream});
+    launch_unpack({shape_, data, context_->card, {}, stream}, converted_.data());
     data.weights = converted_.data();
   }
   for (std::int64_t token = 0; token < batch_; token += shape_.tokens) {
@@ -66,8 +66,7 @@ void Stage::enqueue(std::int64_t pass, const DeviceBuffer& in, const DeviceBuffe
     data.in = in.data() + shape_.bytes(token * shape_.inputs);
     if (shape_.in_8_bits()) {
       auto* token_scales = reinterpret_cast<float*>(converted_.data() + shape_.tokens * shape_.inputs);
-      data.out = converted_.data();
-      launch_quantise({slice, data, context_->card, position_, stream}, token_scales);
+      launch_quantise({slice, data, context_->card, position_, stream}, converted_.data(), token_scales);
       data.in = converted_.data();
       data.token_scales = token_scales;
     }

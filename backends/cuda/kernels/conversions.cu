@@ -99,11 +99,10 @@ __global__ void __launch_bounds__(kUnpackThreads) unpack(Fragments a) {
 
 }  // namespace
 
-void launch_quantise(const Launch& launch, float* token_scales) {
+void launch_quantise(const Launch& launch, std::byte* codes, float* token_scales) {
   const ProjectionShape& shape = launch.shape;
-  const Tokens arguments{reinterpret_cast<const __half*>(launch.data.in),
-                         reinterpret_cast<std::uint8_t*>(launch.data.out), token_scales, static_cast<int>(shape.inputs),
-                         static_cast<int>(shape.real_inputs)};
+  const Tokens arguments{reinterpret_cast<const __half*>(launch.data.in), reinterpret_cast<std::uint8_t*>(codes),
+                         token_scales, static_cast<int>(shape.inputs), static_cast<int>(shape.real_inputs)};
   // Few tokens cannot fill the card, so each takes as many threads as it can use.
   const std::int64_t most_threads = shape.tokens <= launch.card.multiprocessors ? kMostThreads : kMostThreads / 4;
   const auto threads = static_cast<int>(std::min(round_up(shape.inputs / 8, 32), most_threads));
@@ -111,11 +110,11 @@ void launch_quantise(const Launch& launch, float* token_scales) {
                 shape.tokens, threads, arguments, launch.stream, launch.may_start_early());
 }
 
-void launch_unpack(const Launch& launch) {
+void launch_unpack(const Launch& launch, std::byte* rows) {
   const ProjectionShape& shape = launch.shape;
   const std::int64_t steps = shape.row_bytes() / kStepBytes;
   const Fragments arguments{reinterpret_cast<const uint4*>(launch.data.weights), launch.data.scales,
-                            reinterpret_cast<uint4*>(launch.data.out), shape.weight_rows() / kPanelRows * steps,
+                            reinterpret_cast<uint4*>(rows), shape.weight_rows() / kPanelRows * steps,
                             static_cast<int>(steps)};
   launch_kernel(shape.precision == Precision::q4_0 ? unpack<WeightFormat::q4_0> : unpack<WeightFormat::q8_0>,
                 ceil_div(arguments.all_steps * 32, kUnpackThreads), kUnpackThreads, arguments, launch.stream);

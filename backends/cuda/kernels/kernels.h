@@ -59,11 +59,11 @@ void launch_streaming(const Launch& launch, StreamingKernel kernel);
 template <Precision kPrecision>
 void launch_tiled_in(const Launch& launch, TiledKernel kernel);
 
-// `data.in` in f16 becomes codes in `data.out`, with a scale for each token.
-void launch_quantise(const Launch& launch, float* token_scales);
+// `data.in` in f16 becomes codes, with a scale for each token.
+void launch_quantise(const Launch& launch, std::byte* codes, float* token_scales);
 
-// The weights, from fragments of q8_0 or q4_0, become rows of f16 in `data.out`.
-void launch_unpack(const Launch& launch);
+// The weights, from fragments of q8_0 or q4_0, become rows of f16.
+void launch_unpack(const Launch& launch, std::byte* rows);
 
 // The library leaves the sums of int8 codes in 32 bits, and those of fp8 codes in f16, times a factor that keeps them
 // in its range.
