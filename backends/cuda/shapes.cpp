@@ -8,8 +8,9 @@
 namespace ffnbench::cuda {
 
 BlockShape block_shape(const Case& spec) {
-  constexpr std::int64_t kMaxTokens = 1 << 19;  // keeps a grid's second dimension under 65,536 for any tile
-  constexpr std::int64_t kSliceMultiple = 4;    // of rows, which keeps every slice aligned to 256 bytes
+  // Past this, the cuBLASLt of CUDA 13.0's updates may refuse an int8 product (NVIDIA's known issue 5541380).
+  constexpr std::int64_t kMaxTokens = 65'536;
+  constexpr std::int64_t kSliceMultiple = 4;  // of rows, which keeps every slice aligned to 256 bytes
   const std::int64_t d = round_up(spec.d, width_multiple(spec.precision));
   const std::int64_t hidden = round_up(spec.hidden, width_multiple(spec.precision));
   const std::int64_t fit = kMostElements / std::max(d, 2 * hidden) / kSliceMultiple * kSliceMultiple;

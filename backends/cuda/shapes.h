@@ -44,7 +44,7 @@ struct ProjectionShape {
 inline constexpr std::int64_t kMostElements = INT32_MAX;
 
 // A block's two projections. Their `tokens` is the size of a slice: kernels, cuBLASLt's among them, index with 32
-// bits, so a batch whose activations pass 2³¹ elements runs in slices.
+// bits, so a batch whose activations pass 2³¹ elements runs in slices, as does one of very many tokens.
 struct BlockShape {
   ProjectionShape up;
   ProjectionShape down;

@@ -197,6 +197,10 @@ TEST(Slices, AreOneForAnOrdinaryBatchAndNoneForAnImpossibleWidth) {
   EXPECT_THROW(block_shape({1, 1 << 29, 1}), Unsupported);
 }
 
+TEST(Slices, HoldNoMoreTokensThanTheLibraryTakesInInt8) {
+  EXPECT_EQ(block_shape({3, 5, 65'537, {}, false, Precision::int8}).up.tokens, 65'536);
+}
+
 RC_GTEST_PROP(Stretches, CoverARunInOrderAndStayShort, ()) {
   const std::int64_t period = 2 * *rc::gen::inRange<std::int64_t>(1, 100);
   const double pass_s = *rc::gen::element(1e-6, 3e-3, 0.04, 2.0);
