@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "backend/staging.h"
 #include "support/integers.h"
 
 namespace ffnbench::vulkan {
@@ -143,6 +144,22 @@ void Gpu::fill(const Buffer& buffer, std::uint32_t word) const {
 
 void Gpu::replicate(const Buffer& buffer, std::int64_t bytes) const {
   for (; bytes < buffer.size(); bytes *= 2) copy(buffer, 0, buffer, bytes, std::min(bytes, buffer.size() - bytes));
+}
+
+void Gpu::upload(const Buffer& to, std::int64_t items, std::int64_t item_bytes, const Part& write) {
+  const Buffer staging = allocate(staged_at_once(items, item_bytes) * item_bytes, Residence::host);
+  in_staged_parts(items, item_bytes, [&](std::int64_t first, std::int64_t count) {
+    write(staging.mapped(), first, count);
+    submit([&] { copy(staging, 0, to, first * item_bytes, count * item_bytes); });
+  });
+}
+
+void Gpu::download(const Buffer& from, std::int64_t items, std::int64_t item_bytes, const Part& read) {
+  const Buffer staging = allocate(staged_at_once(items, item_bytes) * item_bytes, Residence::host);
+  in_staged_parts(items, item_bytes, [&](std::int64_t first, std::int64_t count) {
+    submit([&] { copy(from, first * item_bytes, staging, 0, count * item_bytes); });
+    read(staging.mapped(), first, count);
+  });
 }
 
 void Gpu::barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -33,6 +34,11 @@ class Gpu {
             std::int64_t bytes) const;
   void fill(const Buffer& buffer, std::uint32_t word) const;
   void replicate(const Buffer& buffer, std::int64_t bytes) const;  // repeats the first `bytes` until it is full
+
+  // These two submit by themselves. They pass a buffer's first items through the host's memory, a part at a time.
+  using Part = std::function<void(std::byte* staged, std::int64_t first, std::int64_t count)>;
+  void upload(const Buffer& to, std::int64_t items, std::int64_t item_bytes, const Part& write);
+  void download(const Buffer& from, std::int64_t items, std::int64_t item_bytes, const Part& read);
 
  private:
   void barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,

@@ -13,13 +13,11 @@ namespace {
 // Random values, since real data draws more power than zeros. `bytes` is a multiple of 1 MiB.
 Buffer random_buffer(Gpu& gpu, NumberFormat format, std::int64_t bytes) {
   const Matrix values = normal_matrix(format, 1, kMiB / bytes_of(format), 1);
-  const Buffer staging = gpu.allocate(kMiB, Residence::host);
-  std::memcpy(staging.mapped(), values.data(), kMiB);
   Buffer buffer = gpu.allocate(bytes);
-  gpu.submit([&] {
-    gpu.copy(staging, 0, buffer, 0, kMiB);
-    gpu.replicate(buffer, kMiB);
+  gpu.upload(buffer, kMiB, 1, [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+    std::memcpy(staged, values.data() + first, count);
   });
+  gpu.submit([&] { gpu.replicate(buffer, kMiB); });
   return buffer;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backend/staging.h"
 #include "ffn/cost.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
@@ -115,11 +114,10 @@ class VulkanBlock : public Block {
   Matrix read() override {
     Matrix y(plan_.shape.down.format, plan_.spec.batch, plan_.spec.d);
     for (const Slice& slice : slices_) {
-      in_staged_runs(slice, [&](const Buffer& staging, std::int64_t first, std::int64_t count) {
-        gpu_->submit([&] { gpu_->copy(slice.y, first * pitch(), staging, 0, count * pitch()); });
-        for (std::int64_t row = 0; row < count; ++row) {
-          std::memcpy(y.data() + (slice.first_token + first + row) * row_bytes(), staging.mapped() + row * pitch(),
-                      row_bytes());
+      std::byte* const rows = y.data() + slice.first_token * row_bytes();
+      gpu_->download(slice.y, slice.tokens, pitch(), [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+        for (std::int64_t i = 0; i < count; ++i) {
+          std::memcpy(rows + (first + i) * row_bytes(), staged + i * pitch(), row_bytes());
         }
       });
     }
@@ -150,36 +148,24 @@ class VulkanBlock : public Block {
   std::int64_t row_bytes() const { return plan_.shape.up.bytes(plan_.spec.d); }
   std::int64_t pitch() const { return plan_.shape.up.bytes(plan_.shape.up.inputs); }
 
-  // Calls `move` for each run of a slice's tokens that fits a staging buffer.
-  void in_staged_runs(const Slice& slice,
-                      const std::function<void(const Buffer&, std::int64_t, std::int64_t)>& move) const {
-    const Buffer staging = gpu_->allocate(staged_at_once(slice.tokens, pitch()) * pitch(), Residence::host);
-    in_staged_parts(slice.tokens, pitch(),
-                    [&](std::int64_t first, std::int64_t count) { move(staging, first, count); });
-  }
-
   void add_slice(std::int64_t first_token, std::int64_t tokens, const Operands& operands) {
     const ProjectionShape& up = plan_.shape.up;
-    const auto allocate = [&](std::int64_t width) {
-      return gpu_->allocate(up.bytes(round_up(tokens, up.token_multiple) * width));
-    };
-    const Slice& slice =
-        slices_.emplace_back(Slice{first_token,
-                                   tokens,
-                                   {allocate(up.inputs), allocate(up.inputs)},
-                                   allocate(plan_.has_separate_gate() ? up.outputs : 0),
-                                   allocate(up.outputs),
-                                   allocate(up.inputs),
-                                   gpu_->allocate(round_up(tokens, up.token_multiple) * plan_.code_bytes_per_token())});
+    const std::int64_t padded = round_up(tokens, up.token_multiple);
+    const auto allocate = [&](std::int64_t width) { return gpu_->allocate(up.bytes(padded * width)); };
+    const Slice& slice = slices_.emplace_back(Slice{first_token,
+                                                    tokens,
+                                                    {allocate(up.inputs), allocate(up.inputs)},
+                                                    allocate(plan_.has_separate_gate() ? up.outputs : 0),
+                                                    allocate(up.outputs),
+                                                    allocate(up.inputs),
+                                                    gpu_->allocate(padded * plan_.code_bytes_per_token())});
     for (int input = 0; input < kInputCount; ++input) {
-      gpu_->submit([&] { gpu_->fill(slice.x[input], 0); });
-      in_staged_runs(slice, [&](const Buffer& staging, std::int64_t first, std::int64_t count) {
-        std::memset(staging.mapped(), 0, staging.size());
-        for (std::int64_t row = 0; row < count; ++row) {
-          std::memcpy(staging.mapped() + row * pitch(),
-                      operands.inputs[input]->data() + (first_token + first + row) * row_bytes(), row_bytes());
+      const std::byte* const rows = operands.inputs[input]->data() + first_token * row_bytes();
+      gpu_->upload(slice.x[input], padded, pitch(), [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+        std::memset(staged, 0, count * pitch());
+        for (std::int64_t i = 0; i < std::min(count, tokens - first); ++i) {
+          std::memcpy(staged + i * pitch(), rows + (first + i) * row_bytes(), row_bytes());
         }
-        gpu_->submit([&] { gpu_->copy(staging, 0, slice.x[input], first * pitch(), count * pitch()); });
       });
     }
   }

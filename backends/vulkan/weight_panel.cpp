@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "backend/staging.h"
 #include "ffn/quantise.h"
 #include "vulkan/candidates.h"
 
@@ -74,19 +73,18 @@ void WeightPanel::upload_matrix(const WeightLayout& layout, std::byte* run_scale
   const std::int64_t row_tiles = outputs_ / layout.rows;
   const std::int64_t row_tile_bytes = matrix_bytes() / row_tiles;
   const std::int64_t row_tile_runs = has_run_scales(shape_.weights) ? scale_bytes() / 2 / row_tiles : 0;
-  const Buffer staging = gpu_->allocate(staged_at_once(row_tiles, row_tile_bytes) * row_tile_bytes, Residence::host);
-  in_staged_parts(row_tiles, row_tile_bytes, [&](std::int64_t first, std::int64_t count) {
+  const auto pack = [&](std::byte* staged, std::int64_t first, std::int64_t count) {
 #pragma omp parallel for schedule(static)
     for (std::int64_t row = 0; row < count * layout.rows; ++row) {
       const std::int64_t tile = row / layout.rows;
       for (std::int64_t part = 0; part < shape_.parts(); ++part) {
         pack_row(*layers_[part].weights, first_output_ + first * layout.rows + row, shape_, layout, part,
-                 staging.mapped() + tile * row_tile_bytes,
+                 staged + tile * row_tile_bytes,
                  reinterpret_cast<std::uint16_t*>(run_scales) + (first + tile) * row_tile_runs);
       }
     }
-    gpu_->submit([&] { gpu_->copy(staging, 0, buffers_.front(), first * row_tile_bytes, count * row_tile_bytes); });
-  });
+  };
+  gpu_->upload(buffers_.front(), row_tiles, row_tile_bytes, pack);
 }
 
 void WeightPanel::upload(const WeightLayout& layout) {

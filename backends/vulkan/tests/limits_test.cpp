@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/staging.h"
 #include "tests/every_candidate.h"
 #include "vulkan/projection.h"
 #include "vulkan/recorded_work.h"
@@ -11,6 +12,16 @@
 
 namespace ffnbench::vulkan {
 namespace {
+
+// Leaves `gpu` empty, and the test skipped, if there is no device.
+void open_first(std::optional<Gpu>& gpu) {
+  try {
+    const auto instance = std::make_shared<const Instance>();
+    gpu.emplace(PhysicalDevice(instance, instance->handle.enumeratePhysicalDevices().at(0)));
+  } catch (const std::exception& absent) {
+    GTEST_SKIP() << kNoDevice << absent.what();
+  }
+}
 
 void expect_right(const std::vector<Case>& cases, const std::function<void(Capabilities&)>& restrict) {
   std::vector<std::unique_ptr<Device>> devices;
@@ -55,14 +66,28 @@ TEST(Limits, TokensPastOneAllocationRunInSlices) {
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{80} << 10; });
 }
 
+TEST(Limits, DataPastTheStagingBufferTravelsInParts) {
+  std::optional<Gpu> gpu;
+  open_first(gpu);
+  if (!gpu) return;
+  constexpr std::int64_t kItems = 40;
+  ASSERT_LT(staged_at_once(kItems, kMiB), kItems);
+  const Buffer buffer = gpu->allocate(kItems * kMiB);
+  gpu->upload(buffer, kItems, kMiB, [](std::byte* staged, std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) std::fill_n(staged + i * kMiB, kMiB, static_cast<std::byte>(first + i));
+  });
+  std::int64_t intact = 0;
+  gpu->download(buffer, kItems, kMiB, [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = 0; i < count * kMiB; ++i)
+      intact += staged[i] == static_cast<std::byte>(first + i / kMiB) ? 1 : 0;
+  });
+  EXPECT_EQ(intact, buffer.size());
+}
+
 TEST(Limits, APassThatMayTakeLongGoesInPieces) {
   std::optional<Gpu> gpu;
-  try {
-    const auto instance = std::make_shared<const Instance>();
-    gpu.emplace(PhysicalDevice(instance, instance->handle.enumeratePhysicalDevices().at(0)));
-  } catch (const std::exception& absent) {
-    GTEST_SKIP() << kNoDevice << absent.what();
-  }
+  open_first(gpu);
+  if (!gpu) return;
   constexpr std::int64_t kTokens = 5000;
   const Buffer values = gpu->allocate(kTokens * kWidthMultiple * 4, Residence::host);
   const std::span floats(reinterpret_cast<float*>(values.mapped()), kTokens * kWidthMultiple);
