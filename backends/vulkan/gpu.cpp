@@ -56,23 +56,20 @@ Gpu::Gpu(PhysicalDevice physical)
       pool_(device_, vk::CommandPoolCreateInfo({}, physical_.queue_family)),
       commands_(std::move(device_.allocateCommandBuffers({pool_, vk::CommandBufferLevel::ePrimary, 1}).front())),
       timestamps_(device_, vk::QueryPoolCreateInfo({}, vk::QueryType::eTimestamp, 2)),
-      done_(device_, vk::FenceCreateInfo()) {
-  std::optional<Matrices>& f16 = physical_.capabilities.f16;
-  std::optional<Matrices>& bf16 = physical_.capabilities.bf16;
-  if (f16) f16->lane_elements = count_lane_elements(WeightFormat::f16, f16->widest);
-  if (bf16) bf16->lane_elements = count_lane_elements(WeightFormat::bf16, bf16->widest);
-}
+      done_(device_, vk::FenceCreateInfo()) {}
 
-std::uint32_t Gpu::count_lane_elements(WeightFormat format, MatrixShape shape) {
-  const std::uint32_t lanes = capabilities().lanes;
+Capabilities Gpu::capabilities_for(WeightFormat format) {
+  Capabilities known = capabilities();
+  if (format == WeightFormat::f32 || format == WeightFormat::int8) return known;
+  if (has_run_scales(format)) format = WeightFormat::f16;
+  std::optional<Matrices>& matrices = format == WeightFormat::bf16 ? known.bf16 : known.f16;
+  if (!matrices) return known;
+  const Constants constants{
+      .threads = known.lanes, .lanes = known.lanes, .matrix = matrices->widest, .weights = format};
   const Buffer answer = allocate(16, Residence::host);
-  submit([&] {
-    dispatch({Shader::matrix_reorder, {.threads = lanes, .lanes = lanes, .matrix = shape, .weights = format}},
-             {.y = answer.address()}, 1);
-  });
-  std::uint32_t length = 0;
-  std::memcpy(&length, answer.mapped(), sizeof(length));
-  return length;
+  submit([&] { dispatch({Shader::matrix_reorder, constants}, {.y = answer.address()}, 1); });
+  std::memcpy(&matrices->lane_elements, answer.mapped(), sizeof(matrices->lane_elements));
+  return known;
 }
 
 Timing Gpu::submit(const std::function<void()>& record, std::int64_t pieces) {

@@ -20,6 +20,9 @@ class Gpu {
   ~Gpu() = default;
 
   const Capabilities& capabilities() const { return physical_.capabilities; }
+  // With the `lane_elements` of this format's matrices, which takes a shader. A driver that fails on one format's
+  // shader then still runs the others.
+  Capabilities capabilities_for(WeightFormat format);
   Pipelines& pipelines() { return pipelines_; }
   Buffer allocate(std::int64_t bytes, Residence residence = Residence::device) const {
     return {allocator_, device_, bytes, residence};
@@ -46,7 +49,6 @@ class Gpu {
   void full_barrier() const;
   void begin_submission();
   void end_submission();
-  std::uint32_t count_lane_elements(WeightFormat format, MatrixShape shape);
 
   PhysicalDevice physical_;
   vk::raii::Device device_;

@@ -66,7 +66,7 @@ struct Slice {
 class VulkanBlock : public Block {
  public:
   VulkanBlock(Gpu& gpu, const Case& spec, const Operands& operands, std::int64_t copies)
-      : gpu_(&gpu), plan_(spec, gpu.capabilities()) {
+      : gpu_(&gpu), plan_(spec, gpu.capabilities_for(traits_of(spec.precision).weights)) {
     const auto& [up, down] = plan_.shape;
     if (plan_.has_separate_gate()) projections_.emplace_back(gpu, up, std::vector{operands.gate}, copies);
     projections_.emplace_back(gpu, up, up.gated ? std::vector{operands.gate, operands.up} : std::vector{operands.up},

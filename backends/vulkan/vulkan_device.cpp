@@ -29,7 +29,7 @@ class VulkanDevice : public Device {
                             ? "this device has no bf16 cooperative matrices"
                             : fmt::format("the Vulkan backend has no {}", name_of(spec.precision)));
     }
-    Offer offer = offer_block(spec, gpu().capabilities());
+    Offer offer = offer_block(spec, gpu().capabilities_for(traits_of(spec.precision).weights));
     if (!info_.software) offer.warm_up = kGpuWarmUp;
     offer.own_free_bytes = free_bytes();
     offer.shares_host_memory = physical_.shares_host_memory();

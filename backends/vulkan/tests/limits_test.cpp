@@ -118,6 +118,13 @@ TEST(Formats, Bf16IsWidenedAndNarrowed) {
                });
 }
 
+// No driver has this shape, so the validation layers speak up if a matrix shader is compiled.
+TEST(Formats, F32NeedsNoMatrixShader) {
+  expect_right({{70, 130, 3, {}, true, Precision::f32}}, [](Capabilities& device) {
+    if (device.f16) device.f16->widest.depth = 24;
+  });
+}
+
 // Two writes with no barrier between them. Run alone, by the test that expects the validation layers to complain.
 TEST(Layers, DISABLED_Hazard) {
   const auto instance = std::make_shared<const Instance>();
