@@ -109,6 +109,7 @@ void WeightPanel::pack_for(const Program& program) {
   const Constants& constants = program.constants;
   const WeightLayout layout = layout_for(program);
   if (layout_ == layout) return;
+  layout_.reset();  // the tuner goes on if the driver cannot compile the reordering
   upload(layout);
   if (layout.driver_order) {
     const Constants reorder{.threads = constants.lanes,
