@@ -14,6 +14,20 @@ namespace ffnbench {
 namespace vulkan {
 namespace {
 
+bool matrices_are_turned_off() {
+  const char* setting = std::getenv("FFNBENCH_VULKAN_MATRICES");
+  return setting != nullptr && std::string_view(setting) == "0";
+}
+
+// Vulkan reports neither throttling nor other processes, so only this setting is left to warn of.
+class VulkanMonitor : public Monitor {
+ public:
+  std::vector<std::string> warnings() override {
+    if (!matrices_are_turned_off()) return {};
+    return {"FFNBENCH_VULKAN_MATRICES=0 keeps cooperative matrices out of the shaders and the peak rate"};
+  }
+};
+
 class VulkanDevice : public Device {
  public:
   VulkanDevice(PhysicalDevice physical, int index) : physical_(std::move(physical)), info_(physical_.describe(index)) {}
@@ -39,6 +53,8 @@ class VulkanDevice : public Device {
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override {
     return make_block(gpu(), spec, operands, weight_copies);
   }
+
+  std::unique_ptr<Monitor> monitor(const Case& /*spec*/) override { return std::make_unique<VulkanMonitor>(); }
 
   std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).weights);
@@ -92,8 +108,7 @@ std::vector<std::unique_ptr<Device>> open_restricted_devices(const std::function
 
 std::vector<std::unique_ptr<Device>> open_devices() {
   return vulkan::open_restricted_devices([](vulkan::Capabilities& capabilities) {
-    const char* setting = std::getenv("FFNBENCH_VULKAN_MATRICES");
-    if (setting == nullptr || std::string_view(setting) != "0") return;
+    if (!vulkan::matrices_are_turned_off()) return;
     capabilities.f16 = capabilities.bf16 = capabilities.int8 = std::nullopt;
     std::erase(capabilities.precisions, Precision::bf16);
   });

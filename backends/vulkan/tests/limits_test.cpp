@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "backend/staging.h"
 #include "tests/every_candidate.h"
@@ -123,6 +124,24 @@ TEST(Formats, F32NeedsNoMatrixShader) {
   expect_right({{70, 130, 3, {}, true, Precision::f32}}, [](Capabilities& device) {
     if (device.f16) device.f16->widest.depth = 24;
   });
+}
+
+TEST(Matrices, CanBeTurnedOffWhichIsAWarning) {
+  std::vector<std::unique_ptr<Device>> devices;
+  const Case spec{128, 128, 1, {}, false, Precision::f16};
+  setenv("FFNBENCH_VULKAN_MATRICES", "0", 1);
+  try {
+    devices = open_devices();
+  } catch (const std::exception& absent) {
+    GTEST_SKIP() << kNoDevice << absent.what();
+  }
+  Device& device = *devices.front();
+  for (const Knob& knob : device.offer(spec).knobs) {
+    for (const std::string& option : knob.options) EXPECT_FALSE(option.starts_with("matrix")) << option;
+  }
+  EXPECT_EQ(device.monitor(spec)->warnings().size(), 1U);
+  unsetenv("FFNBENCH_VULKAN_MATRICES");
+  EXPECT_TRUE(device.monitor(spec)->warnings().empty());
 }
 
 // Two writes with no barrier between them. Run alone, by the test that expects the validation layers to complain.
