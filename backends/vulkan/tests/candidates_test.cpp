@@ -23,9 +23,22 @@ Capabilities device_with(std::uint32_t lanes, std::uint32_t shared_bytes, const 
 }
 
 const Capabilities kNvidia = device_with(32, 49152, {{16, 16, 16}, {16, 8, 16}, {16, 8, 8}});
-const std::vector<Capabilities> kWithMatrices = {
-    kNvidia, device_with(64, 65536, {{16, 16, 16}}), device_with(32, 65536, {{8, 8, 16}}),
-    device_with(16, 49152, {{8, 16, 16}}), device_with(8, 32768, {{8, 8, 8}})};
+// AMD's RDNA 3 holds each weight in two lanes, and its int8 matrices are no deeper than the others.
+const Capabilities kRdna3{
+    .max_shared_bytes = 65536, .f16 = Matrices{{16, 16, 16}, 16, 16}, .int8 = Matrices{{16, 16, 16}, 16}};
+// Intel's Arc A series, at its narrowest subgroups.
+const Capabilities kArc{.lanes = 8,
+                        .max_threads = 512,
+                        .max_shared_bytes = 65536,
+                        .f16 = Matrices{{8, 8, 16}, 8, 16},
+                        .int8 = Matrices{{8, 8, 32}, 8}};
+const std::vector<Capabilities> kWithMatrices = {kNvidia,
+                                                 kRdna3,
+                                                 kArc,
+                                                 device_with(64, 65536, {{16, 16, 16}}),
+                                                 device_with(32, 65536, {{8, 8, 16}}),
+                                                 device_with(16, 49152, {{8, 16, 16}}),
+                                                 device_with(8, 32768, {{8, 8, 8}})};
 // The least that Vulkan allows.
 const Capabilities kLeast{.lanes = 16, .max_threads = 128, .max_shared_bytes = 16384};
 
@@ -69,7 +82,7 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
     for (const ProjectionShape& shape : {up, down}) {
       const std::vector<Program> programs = candidates_for(shape, device);
       RC_ASSERT(!programs.empty() && programs.size() <= 24U && !uses_matrices(programs.back()));
-      if (device.lanes >= 16) RC_ASSERT(uses_matrices(programs.front()) == has_matrices);
+      RC_ASSERT(uses_matrices(programs.front()) == has_matrices);
       for (const auto& [shader, constants] : programs) {
         RC_ASSERT(constants.threads <= device.max_threads && constants.threads % device.lanes == 0U);
         RC_ASSERT(shape.outputs * shape.parts() % constants.tile_rows == 0);
@@ -81,9 +94,7 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
 }
 
 TEST(Candidates, LeaveOutTilesThatWouldSpillWhereLanesHoldMore) {
-  Capabilities doubled = kNvidia;
-  doubled.f16 = Matrices{{16, 16, 16}, 16, 16};
-  const auto names = names_for(block_shape({4096, 14336, 4096, {}, false, Precision::f16}, doubled).up, doubled);
+  const auto names = names_for(block_shape({4096, 14336, 4096, {}, false, Precision::f16}, kRdna3).up, kRdna3);
   EXPECT_EQ(std::ranges::count(names, "matrix_tiled 64x256x32 on 128 threads"), 0);
   EXPECT_EQ(names.front(), "matrix_tiled 64x128x32 on 128 threads");
 }
