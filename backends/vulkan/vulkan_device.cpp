@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "support/enum_name.h"
-#include "support/host_limits.h"
 #include "vulkan/probes.h"
 #include "vulkan/vulkan_block.h"
 
@@ -45,7 +44,7 @@ class VulkanDevice : public Device {
     }
     Offer offer = offer_block(spec, gpu().capabilities_for(traits_of(spec.precision).weights));
     if (!info_.software) offer.warm_up = kGpuWarmUp;
-    offer.own_free_bytes = free_bytes();
+    offer.own_free_bytes = physical_.free_bytes();
     offer.shares_host_memory = physical_.shares_host_memory();
     return offer;
   }
@@ -58,16 +57,12 @@ class VulkanDevice : public Device {
 
   std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).weights);
+    if (physical_.shares_host_memory()) return memory_probes(gpu(), cold_bytes);
     // A fast card reads the cold bytes so soon that starting a dispatch would be a percent of the time.
-    return memory_probes(gpu(), std::clamp(free_bytes() / 4, cold_bytes, 2 * cold_bytes));
+    return memory_probes(gpu(), std::clamp(physical_.free_bytes() / 4, cold_bytes, 2 * cold_bytes));
   }
 
  private:
-  std::int64_t free_bytes() const {
-    if (!physical_.shares_host_memory()) return physical_.free_bytes();
-    return std::min(physical_.free_bytes(), HostLimits().free_bytes());
-  }
-
   // Opened on first use, so that listing the devices takes no memory on any of them.
   Gpu& gpu() const {
     if (!gpu_) gpu_ = std::make_unique<Gpu>(physical_);
