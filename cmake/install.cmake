@@ -10,15 +10,17 @@ install(DIRECTORY scripts/plots DESTINATION share/ffnbench PATTERN __pycache__ E
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/ffnbench)
 install(DIRECTORY docs scenarios DESTINATION share/doc/ffnbench)
 
+# Not install(TARGETS): that pads the built programs' search path with empty entries, which to the loader mean the
+# current directory.
+foreach(program IN LISTS programs)
+  install(PROGRAMS $<TARGET_FILE:${program}> DESTINATION bin)
+endforeach()
 if(NOT FFNBENCH_BUNDLE)
-  set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS ${programs} RUNTIME DESTINATION bin)
   return()
 endif()
 
 set(search_path "$ORIGIN/../lib/ffnbench:/usr/local/cuda/lib64")  # the second for cuBLASLt, which is not ours to ship
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH ${search_path})
-install(TARGETS ${programs} RUNTIME DESTINATION bin)
+set_target_properties(${programs} PROPERTIES BUILD_RPATH "$ORIGIN/room-for-the-search-path-of-the-package")
 install(SCRIPT cmake/bundle_libraries.cmake)
 foreach(program IN LISTS programs)
   install(CODE "bundle_libraries([[$<TARGET_FILE:${program}>]] ${program} [[${search_path}]])")

@@ -51,3 +51,10 @@ def test_it_has_every_worker_the_scripts_and_the_docs(unpacked):
     for name in ("ffnbench/plot.py", "ffnbench/slurm.sh", "doc/ffnbench/docs/usage.md"):
         assert (unpacked / "share" / name).is_file()
     assert "onednn" in (unpacked / "share/doc/ffnbench/licences/README.txt").read_text()
+
+
+@pytest.mark.skipif(not READELF.exists(), reason="needs the scripts' toolchain")
+def test_no_built_program_looks_for_libraries_in_the_current_directory():
+    for program in (BUILD / "bin").iterdir():
+        for search_path in re.findall(r"Library r(?:un)?path: \[(.*)\]", output_of(READELF, "--dynamic", program)):
+            assert all(folder.startswith(("/", "$ORIGIN/")) for folder in search_path.split(":")), program
