@@ -26,8 +26,10 @@ double best_rate(Work& work, double amount_per_pass, const WarmUp& warm_up) {
 }
 
 bool has_room_for_probe(const Offer& offer, Limit limit) {
-  const std::int64_t free_bytes = offer.own_free_bytes.value_or(HostLimits().free_bytes());
-  return limit != Limit::memory || cold_bytes(offer.cache_bytes) <= usable_bytes(free_bytes);
+  if (limit != Limit::memory) return true;
+  const auto fits = [&](std::int64_t free) { return cold_bytes(offer.cache_bytes) <= usable_bytes(free); };
+  return (!offer.own_free_bytes || fits(*offer.own_free_bytes)) &&
+         (!offer.shares_host_memory || fits(HostLimits().free_bytes()));
 }
 
 // The vendor library may know instructions that a probe does not. A linear block is two of its products.
