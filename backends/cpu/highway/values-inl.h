@@ -7,8 +7,9 @@
 #define FFNBENCH_VALUES_INL_H
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
+
+#include <numbers>
 
 #include "ffn/block_type.h"
 
@@ -97,8 +98,20 @@ HWY_INLINE void store_sums(const Vector* sums, float* to) {
 HWY_INLINE Floats at_most(Floats z, float limit) { return hn::IfThenElse(hn::Gt(z, all(limit)), all(limit), z); }
 HWY_INLINE Floats at_least(Floats z, float limit) { return hn::IfThenElse(hn::Lt(z, all(limit)), all(limit), z); }
 
-// Past ±80 the result would overflow, or be subnormal and slow.
-HWY_INLINE Floats exponential(Floats z) { return hn::Exp(FloatTag(), at_least(at_most(z, 80), -80)); }
+// e^z = 2^whole · 2^rest, to 2e-7, in half the instructions of Highway's Exp. Past ±80 the result would overflow, or be
+// subnormal and slow. A NaN may be lost here: callers multiply by z, or put it back.
+HWY_INLINE Floats exponential(Floats z) {
+  const Floats log2_e = all(std::numbers::log2e_v<float>);
+  const Floats rounder = all(0x1.8p23F);  // next to it, f32 values are whole numbers, which their low bits hold
+  const Floats limited = hn::Clamp(z, all(-80), all(80));
+  const Floats whole = hn::MulAdd(limited, log2_e, rounder);
+  const Floats rest = hn::MulAdd(limited, log2_e, rounder - whole);
+  Floats power = all(0.00132647271F);  // a minimax fit on [-0.5, 0.5]
+  for (const float term : {0.00967151286F, 0.0555073375F, 0.240222421F, 0.693146978F, 1.0F}) {
+    power = hn::MulAdd(power, rest, all(term));
+  }
+  return hn::BitCast(FloatTag(), hn::BitCast(IntTag(), power) + hn::ShiftLeft<23>(hn::BitCast(IntTag(), whole)));
+}
 
 HWY_INLINE Floats sigmoid(Floats z) { return all(1) / (all(1) + exponential(hn::Neg(z))); }
 
@@ -133,7 +146,11 @@ HWY_INLINE Floats activate(Activation activation, Floats z, Floats& slope) {
     }
     case Activation::quick_gelu: return swish(z, all(1.702F) * z, all(1.702F), slope);
     case Activation::silu: return swish(z, z, all(1), slope);
-    case Activation::sigmoid: slope = sigmoid(z) * (all(1) - sigmoid(z)); return sigmoid(z);
+    case Activation::sigmoid: {
+      const Floats share = hn::IfThenElse(hn::IsNaN(z), z, sigmoid(z));
+      slope = share * (all(1) - share);
+      return share;
+    }
     case Activation::clamped_swiglu: {
       const Floats limited = at_most(z, kSwigluLimit);
       const Floats activated = swish(limited, all(1.702F) * limited, all(1.702F), slope);
