@@ -26,7 +26,8 @@ target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 set_source_files_properties(highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 if(TESTS_ENABLED)
-  add_unit_tests(cpu_tests SOURCES tests/sharing_test.cpp tests/threads_test.cpp LIBRARIES backend_cpu)
+  add_unit_tests(cpu_tests SOURCES tests/shared_work_test.cpp tests/sharing_test.cpp tests/threads_test.cpp
+                 LIBRARIES backend_cpu)
   # Their threads are pinned and spin at barriers, so beside another test they crawl.
   set_tests_properties(conformance_cpu cpu_tests PROPERTIES RUN_SERIAL ON)
   # Each of these has other kernels, ours and oneDNN's. Many workstations stop at AVX2.

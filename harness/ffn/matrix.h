@@ -50,10 +50,11 @@ class Matrix {
   std::int64_t columns() const { return columns_; }
   std::int64_t size() const { return rows_ * columns_; }
   std::int64_t bytes() const { return buffer_.size(); }
+  std::int64_t row_bytes() const { return columns_ * bytes_of(format_); }
   std::byte* data() { return buffer_.data(); }
   const std::byte* data() const { return buffer_.data(); }
-  std::byte* row(std::int64_t index) { return data() + index * columns_ * bytes_of(format_); }
-  const std::byte* row(std::int64_t index) const { return data() + index * columns_ * bytes_of(format_); }
+  std::byte* row(std::int64_t index) { return data() + index * row_bytes(); }
+  const std::byte* row(std::int64_t index) const { return data() + index * row_bytes(); }
 
   MatrixView view() const { return {format_, rows_, columns_, columns_, data()}; }
 

@@ -54,7 +54,7 @@ struct Finishing {
   bool gated;  // the strips are a gate's and its values', or else they give consecutive outputs
   std::byte* out;
   std::int64_t stride;   // bytes from one token of `out` to the next
-  std::int64_t outputs;  // that are left in a token, from `out` on
+  std::int64_t outputs;  // of each token
 };
 
 // out = act(in), times `value` if there is one, in the stored format. `gate` is the block's activation, which may clamp

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cpu/highway/kernels.h"
+#include "cpu/parts.h"
 #include "ffn/quantise.h"
 #include "support/integers.h"
 
@@ -31,17 +32,24 @@ class Records {
   std::byte* records(std::int64_t first_token) const { return data_ + first_token * token_bytes_; }
   TokenScale* scales() const { return reinterpret_cast<TokenScale*>(records(tokens_)); }
 
-  // All threads of a parallel region call this. `stride` counts the bytes from one token of `values` to the next.
+  // `stride` counts the bytes from one token of `values` to the next. All threads of a parallel region call this.
   void prepare(const std::byte* values, std::int64_t stride) const {
-    const std::int64_t record_bytes = kernels_->record_bytes;
-#pragma omp for schedule(static)
-    for (std::int64_t tile = 0; tile < tiles_; ++tile) {
-      const std::int64_t first = first_token(tile);
-      const std::int64_t count = first_token(tile + 1) - first;
-      for (std::int64_t i = 0; i < count; ++i) {
-        kernels_->prepare({values + (first + i) * stride, columns_, records(first) + i * record_bytes,
-                           count * record_bytes, scales() + first + i});
-      }
+    const Range own = own_share(tokens_);
+    for (std::int64_t tile = own.first / (small_tile_ + 1); first_token(tile) < own.end; ++tile) {
+      prepare(values, stride, tile, own, {0, columns_});
+    }
+#pragma omp barrier
+  }
+
+  // Of some tokens in a tile, the columns from the start of a run, at which `values` points. In int8, only whole
+  // tokens.
+  void prepare(const std::byte* values, std::int64_t stride, std::int64_t tile, Range tokens, Range columns) const {
+    const Range all{first_token(tile), first_token(tile + 1)};
+    const std::int64_t run_bytes = all.size() * kernels_->record_bytes;
+    std::byte* start = records(all.first) + columns.first / kRunLength * run_bytes;
+    for (std::int64_t token = std::max(all.first, tokens.first); token < std::min(all.end, tokens.end); ++token) {
+      kernels_->prepare({values + token * stride, columns.size(), start + (token - all.first) * kernels_->record_bytes,
+                         run_bytes, scales() + token});
     }
   }
 

@@ -9,6 +9,7 @@
 #include "cpu/allowed_kernels.h"
 #include "cpu/highway/records.h"
 #include "cpu/highway/strips.h"
+#include "cpu/shared_work.h"
 #include "ffn/cost.h"
 #include "support/integers.h"
 
@@ -17,6 +18,7 @@ namespace ffnbench::cpu {
 namespace {
 
 constexpr std::int64_t kMostBandTokens = 288;
+constexpr std::int64_t kPreparedAtOnce = 16 * kRunLength;  // outputs
 
 std::int64_t most_band_tiles(const Kernels& kernels) { return kMostBandTokens / kernels.tile_tokens; }
 
@@ -27,13 +29,14 @@ struct Product {
   const Strips* weights;
   Activation activation;
   Matrix* out;
+  const Records* out_records = nullptr;  // made of `out` as it grows, by the core that holds it
 };
 
 // A pair of strips, for a band of consecutive tiles.
 struct Task {
   const Strips* layers[2];
   std::int64_t strips[2];
-  std::int64_t first_output;
+  Range outputs;
   std::int64_t first_tile;
   std::int64_t end_tile;
 };
@@ -44,16 +47,25 @@ class Tasks {
   Tasks(const Product& product, const Kernels& kernels, std::int64_t threads)
       : product_(&product),
         pair_outputs_((product.gate != nullptr ? 1 : 2) * std::int64_t{kernels.strip_rows}),
-        pairs_(ceil_div(product.out->columns(), pair_outputs_)) {
+        pairs_(ceil_div(product.out->columns(), pair_outputs_)),
+        unit_pairs_(product.out_records != nullptr ? kRunLength / pair_outputs_ : 1),
+        band_units_(ceil_div(pairs_, unit_pairs_)) {
     // More bands read the weights more often, which is worth it only to keep many threads evenly busy.
-    constexpr std::int64_t kTasksPerThread = 4;
+    constexpr std::int64_t kUnitsPerThread = 4;
     constexpr std::int64_t kLeastBandTiles = 4;
     const std::int64_t tiles = product.in->tiles();
-    const std::int64_t for_balance = std::min(ceil_div(kTasksPerThread * threads, pairs_), tiles / kLeastBandTiles);
+    const std::int64_t for_balance =
+        std::min(ceil_div(kUnitsPerThread * threads, band_units_), tiles / kLeastBandTiles);
     bands_ = std::max(ceil_div(tiles, most_band_tiles(kernels)), for_balance);
   }
 
   std::int64_t size() const { return bands_ * pairs_; }
+
+  // A unit is the tasks that stay with one thread.
+  std::int64_t units() const { return bands_ * band_units_; }
+  std::int64_t first_of(std::int64_t unit) const {
+    return unit / band_units_ * pairs_ + unit % band_units_ * unit_pairs_;
+  }
 
   Task operator[](std::int64_t index) const {
     const std::int64_t band = index / pairs_;
@@ -62,7 +74,7 @@ class Tasks {
     const bool gated = product_->gate != nullptr;
     return {{gated ? product_->gate : product_->weights, product_->weights},
             {gated ? pair : 2 * pair, gated ? pair : 2 * pair + 1},
-            pair * pair_outputs_,
+            {pair * pair_outputs_, std::min((pair + 1) * pair_outputs_, product_->out->columns())},
             band * tiles / bands_,
             (band + 1) * tiles / bands_};
   }
@@ -71,6 +83,8 @@ class Tasks {
   const Product* product_;
   std::int64_t pair_outputs_;
   std::int64_t pairs_;
+  std::int64_t unit_pairs_;
+  std::int64_t band_units_;
   std::int64_t bands_;
 };
 
@@ -81,9 +95,11 @@ class StripBlock : public Implementation {
         activation_(spec.block.activation),
         up_(weights.up, kernels()),
         down_(weights.down, kernels()),
-        records_(spec.batch * Records::bytes_per_token(kernels(), std::max(spec.d, spec.hidden))),
-        x_records_(kernels(), kernels().tile_tokens, spec.batch, spec.d, records_.data()),
-        hidden_records_(kernels(), kernels().tile_tokens, spec.batch, spec.hidden, records_.data()),
+        prepares_by_run_(options.fused && !has_row_scales(traits_of(spec.precision).weights)),
+        x_buffer_(spec.batch * Records::bytes_per_token(kernels(), spec.d)),
+        hidden_buffer_(spec.batch * Records::bytes_per_token(kernels(), spec.hidden)),
+        x_records_(kernels(), kernels().tile_tokens, spec.batch, spec.d, x_buffer_.data()),
+        hidden_records_(kernels(), kernels().tile_tokens, spec.batch, spec.hidden, hidden_buffer_.data()),
         activated_gate_(y.format(), spec.block.gated && !options.fused ? spec.batch : 0, spec.hidden),
         hidden_(y.format(), spec.batch, spec.hidden),
         y_(&y),
@@ -95,14 +111,15 @@ class StripBlock : public Implementation {
   void run(std::int64_t pass, const Matrix& x) override {
 #pragma omp parallel
     {
-      x_records_.prepare(x.data(), x.bytes() / x.rows());
+      x_records_.prepare(x.data(), x.row_bytes());
       if (options_.fused) {
-        project(pass, {&x_records_, gate_ ? &*gate_ : nullptr, &up_, activation_, &hidden_});
+        project(pass, {&x_records_, gate_ ? &*gate_ : nullptr, &up_, activation_, &hidden_,
+                       prepares_by_run_ ? &hidden_records_ : nullptr});
       } else {
         run_unfused(pass);
       }
 #pragma omp barrier
-      hidden_records_.prepare(hidden_.data(), hidden_.bytes() / hidden_.rows());
+      if (!prepares_by_run_) hidden_records_.prepare(hidden_.data(), hidden_.row_bytes());
       project(pass, {&hidden_records_, nullptr, &down_, Activation::identity, y_});
     }
   }
@@ -113,7 +130,7 @@ class StripBlock : public Implementation {
   std::vector<Buffer> buffers() override {
     std::vector<Buffer> all;
     for (Matrix* matrix : {&activated_gate_, &hidden_}) all.push_back({matrix->data(), matrix->bytes(), true});
-    for (const HostBuffer* each : {&records_, &sums_}) all.push_back({each->data(), each->size()});
+    for (const HostBuffer* each : {&x_buffer_, &hidden_buffer_, &sums_}) all.push_back({each->data(), each->size()});
     return all;
   }
 
@@ -123,14 +140,15 @@ class StripBlock : public Implementation {
   void run_unfused(std::int64_t pass) {
     Matrix& activated = gate_ ? activated_gate_ : hidden_;
     project(pass, {&x_records_, nullptr, gate_ ? &*gate_ : &up_, Activation::identity, &activated});
+#pragma omp barrier
     if (activation_ != Activation::identity) elementwise(nullptr, activated);
     if (!gate_) return;
     project(pass, {&x_records_, nullptr, &up_, Activation::identity, &hidden_});
+#pragma omp barrier
     elementwise(&activated_gate_, hidden_);
   }
 
   void elementwise(const Matrix* gate, Matrix& values) const {
-#pragma omp barrier
 #pragma omp for schedule(static) nowait
     for (std::int64_t token = 0; token < values.rows(); ++token) {
       std::byte* own = values.row(token);
@@ -140,17 +158,31 @@ class StripBlock : public Implementation {
     }
   }
 
-  // Each thread takes consecutive tasks, and so mostly the weights that it packed.
-  void project(std::int64_t pass, const Product& product) const {
-    const std::int64_t thread = omp_get_thread_num();
-    const std::int64_t threads = omp_get_num_threads();
-    const Tasks tasks(product, kernels(), threads);
-    float* sums = reinterpret_cast<float*>(sums_.data()) + thread * sums_per_thread_;
-    const std::int64_t end = (thread + 1) * tasks.size() / threads;
-    for (std::int64_t index = thread * tasks.size() / threads; index < end; ++index) {
-      const Task task = tasks[index];
-      multiply(pass, *product.in, task, tasks[std::min(index + 1, end - 1)], sums);
-      finish(pass, product, task, sums);
+  void project(std::int64_t pass, const Product& product) {
+    const Tasks tasks(product, kernels(), omp_get_num_threads());
+    float* sums = reinterpret_cast<float*>(sums_.data()) + omp_get_thread_num() * sums_per_thread_;
+    work_.share_out(tasks.units(), [&](Range units) {
+      const std::int64_t end = tasks.first_of(units.end);
+      const std::int64_t first_output = tasks[tasks.first_of(units.first)].outputs.first;
+      for (std::int64_t index = tasks.first_of(units.first), unprepared = first_output; index < end; ++index) {
+        const Task task = tasks[index];
+        multiply(pass, *product.in, task, tasks[std::min(index + 1, tasks.size() - 1)], sums);
+        finish(pass, product, task, sums);
+        const Range made{unprepared, task.outputs.end};
+        const bool ends_band = made.end == product.out->columns();
+        if (product.out_records != nullptr && (made.size() == kPreparedAtOnce || ends_band || index + 1 == end)) {
+          prepare(product, task, made);
+          unprepared = ends_band ? 0 : made.end;
+        }
+      }
+    });
+  }
+
+  static void prepare(const Product& product, const Task& task, Range outputs) {
+    const Matrix& out = *product.out;
+    for (std::int64_t tile = task.first_tile; tile < task.end_tile; ++tile) {
+      product.out_records->prepare(out.data() + outputs.first * bytes_of(out.format()), out.row_bytes(), tile,
+                                   {0, out.rows()}, outputs);
     }
   }
 
@@ -198,9 +230,9 @@ class StripBlock : public Implementation {
                       .bias = {first->bias(pass, task.strips[0]), second->bias(pass, task.strips[1])},
                       .activation = product.activation,
                       .gated = product.gate != nullptr,
-                      .out = out.row(token) + task.first_output * bytes_of(out.format()),
-                      .stride = out.columns() * bytes_of(out.format()),
-                      .outputs = out.columns() - task.first_output});
+                      .out = out.row(token) + task.outputs.first * bytes_of(out.format()),
+                      .stride = out.row_bytes(),
+                      .outputs = task.outputs.size()});
   }
 
   StripOptions options_;
@@ -208,7 +240,9 @@ class StripBlock : public Implementation {
   std::optional<Strips> gate_;
   Strips up_;
   Strips down_;
-  HostBuffer records_;  // of x, and then of the hidden layer
+  bool prepares_by_run_;
+  HostBuffer x_buffer_;
+  HostBuffer hidden_buffer_;
   Records x_records_;
   Records hidden_records_;
   Matrix activated_gate_;  // only if unfused
@@ -216,6 +250,7 @@ class StripBlock : public Implementation {
   Matrix* y_;
   std::int64_t sums_per_thread_;
   HostBuffer sums_;
+  SharedWork work_;
 };
 
 }  // namespace
@@ -235,7 +270,7 @@ std::string describe(const StripOptions& options) {
 }
 
 std::int64_t bytes_per_token(const Case& spec, const StripOptions& options) {
-  return Records::bytes_per_token(options.kernels, std::max(spec.d, spec.hidden)) +
+  return Records::bytes_per_token(options.kernels, spec.d) + Records::bytes_per_token(options.kernels, spec.hidden) +
          (options.fused ? 1 : up_matrices(spec)) * spec.hidden * bytes_of(traits_of(spec.precision).storage);
 }
 

@@ -12,7 +12,7 @@ namespace {
 TEST(Sharing, AnyNumberOfThreadsGivesTheRightAnswer) {
   for (const int threads : {1, 3, 13}) {
     use_threads(threads);
-    for (const auto& [d, hidden, batch] : {std::array{40, 100, 1}, {33, 70, 131}, {300, 20, 650}}) {
+    for (const auto& [d, hidden, batch] : {std::array{40, 100, 1}, {33, 70, 131}, {300, 20, 650}, {20, 2500, 300}}) {
       for (const Precision precision : {Precision::f32, Precision::int8, Precision::q4_0}) {
         const Case spec{.d = d, .hidden = hidden, .batch = batch, .precision = precision, .threads = threads};
         const Operands operands = make_operands(spec, 1);
