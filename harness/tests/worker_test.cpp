@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include "ffn/cost.h"
 #include "support/integers.h"
@@ -92,6 +94,24 @@ TEST(Tuning, KeepsTheFastestCorrectCandidateAndNamesWrongOnes) {
   EXPECT_LT(record.error, 1e-5);
   ASSERT_EQ(record.warnings.size(), 2U);
   EXPECT_TRUE(has(record.warnings[0], "dropped a wrong candidate"));
+}
+
+TEST(Tuning, WarmsUpAgainAfterACandidateThatTookLongToSetUp) {
+  std::int64_t runs_before_pause = -1;
+  std::int64_t runs = 0;
+  FakeDevice device({.candidates = [](const Case&) { return std::vector<Candidate>{{200}, {150}}; },
+                     .slowdown =
+                         [&](std::int64_t run) {
+                           runs = run;
+                           return runs_before_pause >= 0 && run <= runs_before_pause + 9 ? 2.0 : 1.0;
+                         },
+                     .on_choice =
+                         [&](std::size_t index) {
+                           if (index != 1 || runs_before_pause >= 0) return;
+                           std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+                           runs_before_pause = runs;
+                         }});
+  EXPECT_EQ(measure_case(device, kCase, {}).implementation, "candidate 1");
 }
 
 TEST(Tuning, SaysWhyNoCandidateWorks) {

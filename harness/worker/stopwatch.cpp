@@ -37,9 +37,13 @@ class SampleCollector : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-Sample Stopwatch::warm_up(const WarmUp& need) {
+bool Stopwatch::has_rested() {
   pauses.look();
-  const Sample result = sample(pauses.rested ? need.seconds_after_pause : need.seconds, 1).front();
+  return pauses.rested;
+}
+
+Sample Stopwatch::warm_up(const WarmUp& need) {
+  const Sample result = sample(has_rested() ? need.seconds_after_pause : need.seconds, 1).front();
   pauses.rested = false;
   return result;
 }

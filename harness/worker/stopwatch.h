@@ -19,7 +19,10 @@ class Stopwatch {
  public:
   explicit Stopwatch(Work& work) : work_(&work) {}
 
-  // Longer if the device has rested since it was last warmed up, by this stopwatch or any other.
+  // Whether the device has had a pause since it was last warmed up, by this stopwatch or any other.
+  static bool has_rested();
+
+  // Longer if the device has rested.
   Sample warm_up(const WarmUp& need);
 
   // Each sample is as many back-to-back passes as take at least `seconds`.

@@ -51,7 +51,8 @@ Choice tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<
     tried.push_back(choice);
     try {
       block.choose(choice);
-      if (!best_us) block.warm_up(offer.warm_up);  // or the first candidate would lose to a cold clock
+      // Or the first candidate, and any that took long to pack or compile, would lose to a cold clock.
+      if (!best_us || Stopwatch::has_rested()) block.warm_up(offer.warm_up);
       return time_briefly(block, time_s);
     } catch (const WrongOutput& wrong) {
       warnings.push_back(fmt::format("{} ({}): {}", kDroppedCandidate, describe(knobs, choice), wrong.what()));

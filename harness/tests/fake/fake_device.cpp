@@ -47,6 +47,7 @@ class FakeBlock : public Block {
 
   void choose(const Choice& choice) override {
     index_ = choice.at(0);
+    script_->on_choice(index_);
     candidate_ = script_->candidates(spec_).at(index_);
     if (candidate_.fault == Fault::unsupported) throw Unsupported("not this candidate");
   }

@@ -42,6 +42,7 @@ struct Script {
   std::function<std::vector<Candidate>(const Case&)> candidates = [](const Case&) { return std::vector<Candidate>(1); };
   std::function<double(std::int64_t run)> slowdown = [](std::int64_t) { return 1.0; };
   std::function<double()> bytes_per_s = [] { return 1e12; };  // asked each time that the ceiling is measured
+  std::function<void(std::size_t candidate)> on_choice = [](std::size_t) {};
 };
 
 inline constexpr double kFlopsPerSecond = 1e13;
