@@ -114,6 +114,17 @@ TEST(Tuning, WarmsUpAgainAfterACandidateThatTookLongToSetUp) {
   EXPECT_EQ(measure_case(device, kCase, {}).implementation, "candidate 1");
 }
 
+TEST(Tuning, SpendsTwoLongPassesOnARivalAndOneOnAHopelessCandidate) {
+  const auto runs_among = [](const std::vector<Candidate>& candidates) {
+    FakeDevice device({.candidates = [=](const Case&) { return candidates; }});
+    EXPECT_EQ(measure_case(device, kCase, {}).implementation, "candidate 1");
+    return device.runs.size();
+  };
+  const std::size_t runs = runs_among({{2e6}, {1e6}});
+  EXPECT_EQ(runs_among({{2e6}, {1e6}, {1.2e6}}), runs + 2);
+  EXPECT_EQ(runs_among({{2e6}, {1e6}, {1.6e6}}), runs + 1);
+}
+
 TEST(Tuning, SaysWhyNoCandidateWorks) {
   EXPECT_EQ(measure_among({{1, Fault::no_last_token}, {1, Fault::unsupported}}).status, Status::wrong);
   EXPECT_EQ(measure_among({{1, Fault::unsupported}, {1, Fault::no_last_token}}).status, Status::wrong);

@@ -12,6 +12,7 @@ namespace {
 constexpr int kSamplesPerCandidate = 5;
 constexpr double kShareOfTime = 0.1;      // for each candidate
 constexpr double kWorthSwitching = 0.98;  // a closer race is noise, and would make the choice vary from run to run
+constexpr double kHopeless = 1.5;
 
 std::string describe(const std::vector<Knob>& knobs, const Choice& choice) {
   std::vector<std::string> parts;
@@ -29,11 +30,19 @@ bool advance(const std::vector<Knob>& knobs, Choice& choice) {
   return false;
 }
 
-double time_briefly(CheckedBlock& block, double time_s) {
-  const double budget_s = time_s * kShareOfTime;
-  const double first_s = block.single_calls(1).front().device_us * 1e-6;
-  const int count = static_cast<int>(std::clamp<double>(budget_s / first_s, 2, kSamplesPerCandidate));
-  return std::ranges::min(values_of(block.sample(budget_s / count, count), &Sample::device_us));
+double time_briefly(CheckedBlock& block, double time_s, std::optional<double> best_us) {
+  const double budget_us = time_s * kShareOfTime * 1e6;
+  const auto is_long = [&](double us) { return us > budget_us / 2; };
+  const auto one_pass_us = [&] { return block.single_calls(1).front().device_us; };
+  double pass_us = one_pass_us();
+  // A long pass is a sample in itself, unless it was only slow to start.
+  if (is_long(pass_us)) {
+    if (best_us && is_long(*best_us) && pass_us > *best_us * kHopeless) return pass_us;
+    pass_us = std::min(pass_us, one_pass_us());
+    if (is_long(pass_us)) return pass_us;
+  }
+  const int count = static_cast<int>(std::min<double>(budget_us / pass_us, kSamplesPerCandidate));
+  return std::ranges::min(values_of(block.sample(budget_us * 1e-6 / count, count), &Sample::device_us));
 }
 
 }  // namespace
@@ -53,7 +62,7 @@ Choice tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<
       block.choose(choice);
       // Or the first candidate, and any that took long to pack or compile, would lose to a cold clock.
       if (!best_us || Stopwatch::has_rested()) block.warm_up(offer.warm_up);
-      return time_briefly(block, time_s);
+      return time_briefly(block, time_s, best_us);
     } catch (const WrongOutput& wrong) {
       warnings.push_back(fmt::format("{} ({}): {}", kDroppedCandidate, describe(knobs, choice), wrong.what()));
       failure = std::current_exception();
