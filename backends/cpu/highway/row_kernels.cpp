@@ -267,7 +267,7 @@ void sum_columns(const Columns& from, std::byte* out) {
   }
 }
 
-// A tile is as many tokens as leave registers for the operands.
+// A tile is as many tokens as leave registers for the operands, and one or two that GCC needs.
 template <typename Format, int... kAlong, int... kDown>
 RowKernels row_kernels_of(std::integer_sequence<int, kAlong...> /*tile*/,
                           std::integer_sequence<int, kDown...> /*tile*/) {
@@ -285,7 +285,7 @@ RowKernels row_kernels_of(std::integer_sequence<int, kAlong...> /*tile*/,
 
 template <typename Format>
 RowKernels row_kernels_of() {
-  return row_kernels_of<Format>(std::make_integer_sequence<int, (kRegisters - 1) / (kDotRows + 1)>(),
+  return row_kernels_of<Format>(std::make_integer_sequence<int, (kRegisters - 2) / (kDotRows + 1)>(),
                                 std::make_integer_sequence<int, (kRegisters - 6) / 2>());
 }
 
