@@ -26,6 +26,7 @@ class HostBuffer {
 
  private:
   void swap(HostBuffer& other) noexcept;
+  std::size_t bytes_past_end() const;
 
   void* mapping_ = nullptr;
   std::size_t mapped_bytes_ = 0;
