@@ -13,6 +13,7 @@ constexpr int kSamplesPerCandidate = 5;
 constexpr double kShareOfTime = 0.1;      // for each candidate
 constexpr double kWorthSwitching = 0.98;  // a closer race is noise, and would make the choice vary from run to run
 constexpr double kHopeless = 1.5;
+constexpr double kSlowestStartUs = 50e3;  // that a first pass may spend on compiling, or lose to a hiccup
 
 std::string describe(const std::vector<Knob>& knobs, const Choice& choice) {
   std::vector<std::string> parts;
@@ -37,7 +38,7 @@ double time_briefly(CheckedBlock& block, double time_s, std::optional<double> be
   double pass_us = one_pass_us();
   // A long pass is a sample in itself, unless it was only slow to start.
   if (is_long(pass_us)) {
-    if (best_us && is_long(*best_us) && pass_us > *best_us * kHopeless) return pass_us;
+    if (best_us && pass_us > *best_us * kHopeless + kSlowestStartUs) return pass_us;
     pass_us = std::min(pass_us, one_pass_us());
     if (is_long(pass_us)) return pass_us;
   }
