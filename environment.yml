@@ -19,7 +19,7 @@ dependencies:
   # CPU backend
   - onednn=3.13.*=omp*
   - _openmp_mutex=*=*_llvm  # GCC's runtime ends and restarts threads whenever oneDNN varies the size of a team
-  - libhwy>=1.2,<2
+  - libhwy>=1.3,<2
   - libhwloc=2
   # tests
   - gtest
