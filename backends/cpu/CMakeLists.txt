@@ -1,5 +1,5 @@
 find_package(dnnl 3.9 CONFIG QUIET)
-find_package(hwy 1.2 CONFIG QUIET)
+find_package(hwy 1.3 CONFIG QUIET)
 find_path(HWLOC_INCLUDE_DIR hwloc.h)
 find_library(HWLOC_LIBRARY hwloc)
 
@@ -8,7 +8,7 @@ if(NOT dnnl_FOUND)
 elseif(NOT DNNL_CPU_THREADING_RUNTIME STREQUAL "OMP")
   return_without_backend("this oneDNN is not built on OpenMP")
 elseif(NOT hwy_FOUND)
-  return_without_backend("Highway 1.2 or newer was not found")
+  return_without_backend("Highway 1.3 or newer was not found")
 elseif(NOT HWLOC_INCLUDE_DIR OR NOT HWLOC_LIBRARY)
   return_without_backend("hwloc was not found")
 endif()
@@ -16,9 +16,10 @@ endif()
 add_backend(cpu
   allowed_kernels.cpp cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp
   topology.cpp training_block.cpp
-  highway/kernels.cpp highway/probe_kernels.cpp highway/row_kernels.cpp highway/row_product.cpp
-  highway/strip_block.cpp highway/strips.cpp
-  onednn/library.cpp onednn/library_block.cpp onednn/library_product.cpp onednn/packed_layer.cpp
+  highway/kernels.cpp highway/probe_kernels.cpp highway/strip_block.cpp highway/strips.cpp
+  highway/rows/row_kernels.cpp highway/rows/row_products.cpp highway/rows/weight_gradient.cpp
+  highway/rows/weight_product.cpp
+  onednn/library.cpp onednn/library_block.cpp onednn/library_products.cpp onednn/packed_layer.cpp
   onednn/projection.cpp onednn/token_codes.cpp)
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
@@ -26,7 +27,7 @@ target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 set_source_files_properties(highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 if(TESTS_ENABLED)
-  add_unit_tests(cpu_tests SOURCES tests/shared_work_test.cpp tests/sharing_test.cpp tests/threads_test.cpp
+  add_unit_tests(cpu_tests SOURCES tests/long_sums_test.cpp tests/shared_work_test.cpp tests/sharing_test.cpp tests/threads_test.cpp
                  LIBRARIES backend_cpu)
   # Their threads are pinned and spin at barriers, so beside another test they crawl.
   set_tests_properties(conformance_cpu cpu_tests PROPERTIES RUN_SERIAL ON)
@@ -37,4 +38,6 @@ if(TESTS_ENABLED)
     set_tests_properties(${name} PROPERTIES
       RUN_SERIAL ON ENVIRONMENT "RC_PARAMS=seed=2 max_success=30;ONEDNN_MAX_CPU_ISA=${isa}")
   endforeach()
+  add_test(NAME cpu_tests_avx2 COMMAND cpu_tests --gtest_filter=Sharing.*)  # whose blocks and tiles have other sizes
+  set_tests_properties(cpu_tests_avx2 PROPERTIES RUN_SERIAL ON ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
 endif()

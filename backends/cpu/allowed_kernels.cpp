@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include "backend/backend.h"
 #include "cpu/onednn/library.h"
 
 namespace ffnbench::cpu {
@@ -20,12 +21,19 @@ auto within_allowed_targets(auto look_up, auto format) {
   return kernels;
 }
 
+auto for_training(const auto& kernels) {
+  if (!kernels) throw Unsupported("training on the CPU needs AVX2");
+  return *kernels;
+}
+
 }  // namespace
 
 std::optional<Kernels> allowed_kernels(WeightFormat format) { return within_allowed_targets(kernels_for, format); }
 
-std::optional<RowKernels> allowed_row_kernels(NumberFormat format) {
-  return within_allowed_targets(row_kernels_for, format);
+Kernels training_kernels(NumberFormat format) { return for_training(allowed_kernels(weight_format(format))); }
+
+RowKernels training_row_kernels(NumberFormat format) {
+  return for_training(within_allowed_targets(row_kernels_for, format));
 }
 
 }  // namespace ffnbench::cpu

@@ -20,16 +20,14 @@ using Candidate = std::variant<LibraryOptions, StripOptions>;
 
 // Ours come last, so that when they win, the weights are already packed for them.
 std::vector<Candidate> candidates_for(const Case& spec) {
-  const WeightFormat format = traits_of(spec.precision).weights;
-  // `unfused` is the library's own products wherever those are near the limit.
-  const bool ours_too = spec.kernel == Kernel::best || (spec.kernel == Kernel::unfused && is_quantised(format));
-  const std::vector<StripOptions> ours = ours_too ? strip_options(spec) : std::vector<StripOptions>();
+  const std::vector<StripOptions> ours =
+      spec.kernel == Kernel::library ? std::vector<StripOptions>() : strip_options(spec);
   const std::vector<LibraryOptions> library = library_options(spec, !ours.empty());
   std::vector<Candidate> candidates(library.begin(), library.end());
   candidates.insert(candidates.end(), ours.begin(), ours.end());
   if (candidates.empty()) {
-    throw Unsupported(
-        fmt::format("oneDNN has no optimised kernel for {} weights with these instructions", name_of(format)));
+    throw Unsupported(fmt::format("oneDNN has no optimised kernel for {} weights with these instructions",
+                                  name_of(traits_of(spec.precision).weights)));
   }
   return candidates;
 }

@@ -9,10 +9,10 @@
 
 #include "backend/training_plan.h"
 #include "cpu/allowed_kernels.h"
-#include "cpu/highway/row_product.h"
+#include "cpu/highway/rows/row_products.h"
 #include "cpu/host_clock.h"
 #include "cpu/onednn/library.h"
-#include "cpu/onednn/library_product.h"
+#include "cpu/onednn/library_products.h"
 #include "cpu/thread_pool.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
@@ -20,26 +20,23 @@
 namespace ffnbench::cpu {
 namespace {
 
-enum class Products { library, own };
+enum class Candidate { library, ours };
 
-// oneDNN is no candidate for `best` where it would need the copies in f32.
-std::vector<Products> candidates_for(const Case& spec) {
-  if (spec.kernel != Kernel::best) return {Products::library};
-  if (!has_arithmetic(traits_of(spec.precision).storage)) return {Products::own};
-  return {Products::own, Products::library};
+// oneDNN is no rival to ours where it would need the copies in f32.
+std::vector<Candidate> candidates_for(const Case& spec) {
+  if (spec.kernel == Kernel::library) return {Candidate::library};
+  if (!has_arithmetic(traits_of(spec.precision).storage)) return {Candidate::ours};
+  return {Candidate::ours, Candidate::library};
 }
 
-// Where oneDNN cannot multiply the stored format, the steps run on copies in f32, which each pass makes.
+// Where oneDNN cannot multiply the stored format, its steps run on copies in f32, which each pass makes.
 NumberFormat working_format(const Case& spec) {
   const NumberFormat stored = traits_of(spec.precision).storage;
-  return spec.kernel == Kernel::best || has_arithmetic(stored) ? stored : NumberFormat::f32;
+  return spec.kernel == Kernel::library && !has_arithmetic(stored) ? NumberFormat::f32 : stored;
 }
 
-Kernels kernels_in(NumberFormat format) {
-  const std::optional<Kernels> kernels = allowed_kernels(weight_format(format));
-  if (!kernels) throw Unsupported("training on the CPU needs AVX2");
-  return *kernels;
-}
+// `library` shows what oneDNN makes of the widths as they are.
+Padding padding_for(const Case& spec) { return spec.kernel == Kernel::library ? Padding() : kTrainingPadding; }
 
 // The tensors that the steps have of their own. The copy of the parameters in f32 turns into their gradients.
 std::vector<Tensor> own_tensors(bool widens) {
@@ -52,10 +49,10 @@ class TrainingBlock : public Block {
  public:
   TrainingBlock(const Case& spec, const Operands& operands, std::int64_t copies)
       : spec_(spec),
-        plan_(spec, kTrainingPadding),
+        plan_(spec, padding_for(spec)),
         stored_(traits_of(spec.precision).storage),
         format_(working_format(spec)),
-        kernels_(kernels_in(format_)),
+        kernels_(training_kernels(format_)),
         parameters_(stored_, copies, plan_.elements(Tensor::parameters)),
         gradients_(stored_, copies, plan_.elements(Tensor::gradients)),
         x_(stored_, kInputCount, plan_.elements(Tensor::x)),
@@ -66,6 +63,7 @@ class TrainingBlock : public Block {
       copy_tokens(x_.row(input), plan_.padded_d(), operands.inputs[input]->data(), spec.d);
       copy_tokens(dy_.row(input), plan_.padded_d(), operands.output_gradients[input]->data(), spec.d);
     }
+    place_pages();
     plan_.write_parameters(operands, parameters_.data());
     for (std::int64_t copy = 1; copy < copies; ++copy)
       parallel_copy(parameters_.row(copy), parameters_.data(), copy_bytes());
@@ -74,9 +72,11 @@ class TrainingBlock : public Block {
   }
 
   void choose(const Choice& choice) override {
-    products_ = candidates_for(spec_).at(choice.at(0));
     steps_.clear();
-    scratch_ = {};
+    const bool is_ours = candidates_for(spec_).at(choice.at(0)) == Candidate::ours;
+    products_ = is_ours ? row_products(plan_, spec_) : library_products(plan_, format_);
+    if (!is_ours) products_.description += fmt::format("; Highway {}", kernels_.target);
+    scratch_ = HostBuffer(products_.scratch_bytes);
     for (const TrainingStep& step : plan_.steps()) std::visit([this](const auto& each) { add(each); }, step);
   }
 
@@ -106,11 +106,9 @@ class TrainingBlock : public Block {
   Gradients gradients() override { return plan_.view(stored(Tensor::gradients), dx_.data()); }
 
   BlockInfo info() const override {
-    const bool is_ours = products_ == Products::own;
-    const std::string others = is_ours ? "" : fmt::format("; Highway {}", kernels_.target);
     const char* fusion = spec_.kernel == Kernel::unfused ? "unfused" : "fused";
-    BlockInfo info{.implementation = fmt::format("{}{} {}", product_kernel_, others, fusion),
-                   .arithmetic = std::string(is_ours ? kernels_.arithmetic : name_of(format_)),
+    BlockInfo info{.implementation = fmt::format("{} {}", products_.description, fusion),
+                   .arithmetic = products_.arithmetic,
                    .weight_bytes = copy_bytes(),
                    .activation_bytes = 4 * y_.bytes(),
                    .workspace_bytes = copy_bytes() + scratch_.size()};
@@ -124,6 +122,19 @@ class TrainingBlock : public Block {
  private:
   bool widens() const { return format_ != stored_; }
   std::int64_t copy_bytes() const { return parameters_.columns() * bytes_of(stored_); }
+
+  // Threads share out each matrix, and so touch it first in the same way: a page lands on its first writer's NUMA node.
+  void place_pages() {
+    for (const ProductStep* step : plan_.products()) {
+      if (step->out.tensor != Tensor::gradients) continue;
+      const std::int64_t start = step->out.offset * bytes_of(stored_);
+      const std::int64_t bytes = step->out.rows * step->out.stride * bytes_of(stored_);
+      for (std::int64_t copy = 0; copy < parameters_.rows(); ++copy) {
+        for (Matrix* tensor : {&parameters_, &gradients_})
+          parallel_fill(tensor->row(copy) + start, std::byte{0}, bytes);
+      }
+    }
+  }
 
   void copy_tokens(std::byte* to, std::int64_t to_width, const std::byte* from, std::int64_t from_width) const {
     const std::int64_t bytes = bytes_of(stored_);
@@ -166,13 +177,10 @@ class TrainingBlock : public Block {
   }
 
   void add(const ProductStep& step) {
-    const TrainingProduct product =
-        products_ == Products::own ? row_product(step, spec_) : library_product(step, format_);
-    if (steps_.empty()) product_kernel_ = product.description;
-    if (product.scratch_bytes > scratch_.size()) scratch_ = HostBuffer(product.scratch_bytes);
-    steps_.emplace_back([this, &step, run = product.run] {
-      run({address(step.left), address(step.right), address(step.bias), address(step.out), scratch_.data()});
-    });
+    const auto found = products_.runs.find(&step);
+    if (found == products_.runs.end()) return;
+    const Locate locate = [this](const Region& region) { return address(region); };
+    steps_.emplace_back([this, locate, &run = found->second] { run(locate, scratch_.data()); });
   }
 
   // These tensors are the steps' own, and so never move. Threads share out parts of rows, since a batch may be small.
@@ -214,32 +222,27 @@ class TrainingBlock : public Block {
   Matrix dy_;
   Matrix y_;
   Matrix dx_;
-  Products products_ = Products::library;
+  TrainingProducts products_;
   std::map<Tensor, Matrix> own_;
   HostBuffer scratch_;
   std::vector<std::function<void()>> steps_;
-  std::string product_kernel_;
   std::int64_t pass_ = 0;
 };
 
 }  // namespace
 
 Offer offer_training(const Case& spec) {
-  const TrainingPlan plan(spec, kTrainingPadding);
+  const TrainingPlan plan(spec, padding_for(spec));
   const NumberFormat stored = traits_of(spec.precision).storage;
   const NumberFormat format = working_format(spec);
-  kernels_in(format);
+  training_kernels(format);  // or it is unsupported
   std::int64_t scratch_bytes = spec.threads.value_or(1) * kScratchPerThread;
-  for (const TrainingStep& step : plan.steps()) {
-    const auto* product = std::get_if<ProductStep>(&step);
-    if (product == nullptr || spec.kernel != Kernel::best) continue;
-    scratch_bytes = std::max(scratch_bytes, row_product(*product, spec).scratch_bytes);
-  }
+  if (spec.kernel != Kernel::library) scratch_bytes = std::max(scratch_bytes, row_products(plan, spec).scratch_bytes);
   std::int64_t bytes = 2 * (kInputCount + 1) * plan.elements(Tensor::y) * bytes_of(stored) + scratch_bytes;
   for (const Tensor tensor : own_tensors(format != stored)) bytes += plan.elements(tensor) * bytes_of(format);
   Knob knob{"products", {}};
-  for (const Products products : candidates_for(spec))
-    knob.options.emplace_back(products == Products::own ? "Highway" : "oneDNN");
+  for (const Candidate candidate : candidates_for(spec))
+    knob.options.emplace_back(candidate == Candidate::ours ? "Highway" : "oneDNN");
   return {.knobs = {knob},
           .bytes_per_copy = 2 * plan.elements(Tensor::parameters) * bytes_of(stored),
           .other_bytes = bytes};

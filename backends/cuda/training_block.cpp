@@ -29,14 +29,6 @@ std::int64_t bytes_of_one(const TrainingPlan& plan, const Case& spec, Tensor ten
   return round_up(plan.elements(tensor) * bytes_of(traits_of(spec.precision).storage), kAlignment);
 }
 
-std::vector<const ProductStep*> products_of(const TrainingPlan& plan) {
-  std::vector<const ProductStep*> products;
-  for (const TrainingStep& step : plan.steps()) {
-    if (const auto* product = std::get_if<ProductStep>(&step)) products.push_back(product);
-  }
-  return products;
-}
-
 MatrixLayout layout_of(const Region& region) { return {region.rows, region.columns, region.stride, region.transposed}; }
 
 class TrainingBlock : public Block {
@@ -68,7 +60,7 @@ class TrainingBlock : public Block {
     replay_.reset();
     products_.clear();
     std::int64_t workspace_bytes = 0;
-    for (const ProductStep* step : products_of(plan_)) {
+    for (const ProductStep* step : plan_.products()) {
       const ProductShape shape{spec_.precision,      layout_of(step->left), layout_of(step->right),
                                layout_of(step->out), Activation::identity,  step->accumulates};
       const int suggestion = static_cast<int>(choice.at(products_.size()));
@@ -115,7 +107,7 @@ class TrainingBlock : public Block {
   BlockInfo info() const override {
     std::vector<std::string> picks;
     bool uses_tf32 = false;
-    for (const ProductStep* step : products_of(plan_)) {
+    for (const ProductStep* step : plan_.products()) {
       picks.push_back(fmt::format("{} #{}", step->name, choice_.at(picks.size()) + 1));
       uses_tf32 |= format() == NumberFormat::f32 && products_.at(step->name).uses_tf32();
     }
@@ -196,7 +188,7 @@ Offer offer_training(const Case& spec) {
   const TrainingPlan plan(spec, {width_multiple(spec.precision)});
   block_shape(spec);  // which refuses widths past our kernels' indices
   Offer offer{.other_bytes = kMaxWorkspaceBytes};
-  for (const ProductStep* step : products_of(plan)) {
+  for (const ProductStep* step : plan.products()) {
     Knob& knob = offer.knobs.emplace_back(Knob{step->name, {}});
     for (int rank = 0; rank < kLibrarySuggestions; ++rank) knob.options.push_back(describe(LibraryKernel{true, rank}));
   }

@@ -97,6 +97,14 @@ TrainingPlan::TrainingPlan(const Case& spec, const Padding& padding)
   }
 }
 
+std::vector<const ProductStep*> TrainingPlan::products() const {
+  std::vector<const ProductStep*> products;
+  for (const TrainingStep& step : steps_) {
+    if (const auto* product = std::get_if<ProductStep>(&step)) products.push_back(product);
+  }
+  return products;
+}
+
 void TrainingPlan::add_layer_gradients(const Region& delta, const Region& in, Gradient weights, Gradient bias,
                                        bool merged) {
   const auto add = [&](Gradient which, const Region& left, const Region& right) {

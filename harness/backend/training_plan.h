@@ -81,6 +81,7 @@ class TrainingPlan {
 
   // No parameter is read after its gradient has been written, so a copy of the one may turn into the other.
   const std::vector<TrainingStep>& steps() const { return steps_; }
+  std::vector<const ProductStep*> products() const;
 
   std::int64_t elements(Tensor tensor) const { return elements_.at(tensor); }
   std::int64_t padded_d() const { return d_; }

@@ -15,6 +15,7 @@
 // foreach_target.h comes first.
 #include <hwy/highway.h>
 
+#include "cpu/highway/activations-inl.h"
 #include "cpu/highway/formats-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -127,8 +128,7 @@ void multiply(const Multiplication& work) {
   constexpr int kChains = kTokens <= 2 && !HasRunScales<Format> ? 2 : 1;
   using Totals = hwy::If<HasRunScales<Format>, Floats, typename Format::Sums>;
   Totals totals[kChains * kCount];
-  load_sums<kCount>(work.sums, work.adds, totals);
-  if constexpr (kChains == 2) load_sums<kCount>(work.sums, false, totals + kCount);
+  clear_sums<kChains * kCount>(totals);
   Cursor cursor(work);
   const auto* records = reinterpret_cast<const typename Format::Record*>(work.records);
   const auto* end = records + work.runs * kTokens;
@@ -143,6 +143,7 @@ void multiply(const Multiplication& work) {
   if constexpr (kChains == 2) {
     for (int i = 0; i < kCount; ++i) totals[i] += totals[kCount + i];
   }
+  if (work.adds) add_earlier_sums<kCount>(work.sums, totals);
   store_sums<kCount>(totals, work.sums);
 }
 

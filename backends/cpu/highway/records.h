@@ -5,7 +5,7 @@
 
 #include "cpu/highway/kernels.h"
 #include "cpu/parts.h"
-#include "ffn/quantise.h"
+#include "ffn/precision.h"
 #include "support/integers.h"
 
 namespace ffnbench::cpu {

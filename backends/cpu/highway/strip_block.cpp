@@ -37,8 +37,7 @@ struct Task {
   const Strips* layers[2];
   std::int64_t strips[2];
   Range outputs;
-  std::int64_t first_tile;
-  std::int64_t end_tile;
+  Range tiles;
 };
 
 // Tasks go band by band, so that a band's records stay in the cache while the weights pass by.
@@ -70,13 +69,11 @@ class Tasks {
   Task operator[](std::int64_t index) const {
     const std::int64_t band = index / pairs_;
     const std::int64_t pair = index % pairs_;
-    const std::int64_t tiles = product_->in->tiles();
     const bool gated = product_->gate != nullptr;
     return {{gated ? product_->gate : product_->weights, product_->weights},
             {gated ? pair : 2 * pair, gated ? pair : 2 * pair + 1},
             {pair * pair_outputs_, std::min((pair + 1) * pair_outputs_, product_->out->columns())},
-            band * tiles / bands_,
-            (band + 1) * tiles / bands_};
+            Parts::in(bands_, {0, product_->in->tiles()})[band]};
   }
 
  private:
@@ -180,7 +177,7 @@ class StripBlock : public Implementation {
 
   static void prepare(const Product& product, const Task& task, Range outputs) {
     const Matrix& out = *product.out;
-    for (std::int64_t tile = task.first_tile; tile < task.end_tile; ++tile) {
+    for (std::int64_t tile = task.tiles.first; tile < task.tiles.end; ++tile) {
       product.out_records->prepare(out.data() + outputs.first * bytes_of(out.format()), out.row_bytes(), tile,
                                    {0, out.rows()}, outputs);
     }
@@ -191,11 +188,11 @@ class StripBlock : public Implementation {
     const std::int64_t runs = task.layers[0]->runs();
     const std::int64_t run_bytes = task.layers[0]->run_bytes();
     const std::int64_t chunk_runs = ceil_div(runs, ceil_div(runs * run_bytes, options_.chunk_bytes));
-    const std::int64_t pace = ceil_div(kFullPace, task.end_tile - task.first_tile);
+    const std::int64_t pace = ceil_div(kFullPace, task.tiles.size());
     const auto start_of = [&](const Task& of, int i) { return of.layers[i]->strip(pass, of.strips[i]); };
     const std::byte* own[] = {start_of(task, 0), start_of(task, 1)};
     const std::byte* following[] = {start_of(next, 0), start_of(next, 1)};
-    const std::int64_t band_start = in.first_token(task.first_tile);
+    const std::int64_t band_start = in.first_token(task.tiles.first);
     for (std::int64_t run = 0; run < runs; run += chunk_runs) {
       const std::int64_t count = std::min(chunk_runs, runs - run);
       const std::int64_t share = count * run_bytes * pace / kFullPace;
@@ -203,7 +200,7 @@ class StripBlock : public Implementation {
       const std::byte* const* ahead = is_last ? following : own;
       std::int64_t fetch_at = is_last ? 0 : (run + count) * run_bytes;
       const std::int64_t last_fetch_at = std::min(fetch_at + count * run_bytes, runs * run_bytes) - share;
-      for (std::int64_t tile = task.first_tile, token = band_start; tile < task.end_tile; ++tile) {
+      for (std::int64_t tile = task.tiles.first, token = band_start; tile < task.tiles.end; ++tile) {
         const std::int64_t tokens = in.first_token(tile + 1) - token;
         fetch_at = std::min(fetch_at, last_fetch_at);
         kernels().multiply[tokens - 1]({{own[0] + run * run_bytes, own[1] + run * run_bytes},
@@ -220,11 +217,11 @@ class StripBlock : public Implementation {
   }
 
   void finish(std::int64_t pass, const Product& product, const Task& task, const float* sums) const {
-    const std::int64_t token = product.in->first_token(task.first_tile);
+    const std::int64_t token = product.in->first_token(task.tiles.first);
     Matrix& out = *product.out;
     const auto& [first, second] = task.layers;
     kernels().finish({.sums = sums,
-                      .tokens = product.in->first_token(task.end_tile) - token,
+                      .tokens = product.in->first_token(task.tiles.end) - token,
                       .token_scales = product.in->scales() + token,
                       .row_scales = {first->row_scales(pass, task.strips[0]), second->row_scales(pass, task.strips[1])},
                       .bias = {first->bias(pass, task.strips[0]), second->bias(pass, task.strips[1])},
@@ -260,13 +257,13 @@ std::vector<StripOptions> strip_options(const Case& spec) {
   if (!kernels) return {};
   const bool fused = spec.kernel != Kernel::unfused;
   // Few tokens like their weights in the first-level cache. Many would rather not load and store their sums so often.
-  const std::int64_t small = spec.batch <= 2 * std::int64_t{kernels->tile_tokens} ? 4 << 10 : 16 << 10;
-  return {{*kernels, fused, 64 << 10}, {*kernels, fused, small}};
+  const std::int64_t small = spec.batch <= 2 * std::int64_t{kernels->tile_tokens} ? 4 * kKiB : 16 * kKiB;
+  return {{*kernels, fused, 64 * kKiB}, {*kernels, fused, small}};
 }
 
 std::string describe(const StripOptions& options) {
   return fmt::format("Highway {} {}, {} KiB chunks", options.kernels.target, options.fused ? "fused" : "unfused",
-                     options.chunk_bytes >> 10);
+                     options.chunk_bytes / kKiB);
 }
 
 std::int64_t bytes_per_token(const Case& spec, const StripOptions& options) {

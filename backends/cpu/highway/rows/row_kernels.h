@@ -13,9 +13,10 @@
 // A block is as many columns of a result as two vectors hold. Sums lie as [block][token][column], in f32.
 namespace ffnbench::cpu {
 
-// Walks the same segment of row after row, two rows at a time, and fetches them into the cache.
+// Walks the same segment of row after row, a few rows at a time, and fetches them into the cache.
 struct Fetching {
-  static constexpr int kFractionBits = 10;  // of the last three, which count bytes
+  static constexpr int kRows = 2;
+  static constexpr int kFractionBits = 10;  // of `segment`, `pace` and `offset`, which count bytes
 
   const std::byte* row;
   std::int64_t segment;
@@ -48,6 +49,7 @@ struct Totalling {
   const std::byte* bias;  // or null
   std::byte* out;
   std::int64_t stride;
+  bool adds;  // to what `out` holds
 };
 
 // One block of columns of some tokens.
@@ -64,11 +66,12 @@ struct Spreading {
   std::int64_t steps;
   std::int64_t blocks;
   std::int64_t block_bytes;
-  float* sums;  // carries the rows from one call to the next
+  float* sums;  // carries the rows from one call to the next, if there are several
   bool adds;
   std::byte* out;  // null in all but the last call
   std::int64_t stride;
   bool bypasses_cache;
+  Fetching* fetching;  // or null; it goes on as if these rows of weights were read
 };
 
 // For one number format, on one instruction set.

@@ -1,13 +1,16 @@
-#include "cpu/onednn/library_product.h"
+#include "cpu/onednn/library_products.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "cpu/onednn/library.h"
 #include "support/enum_name.h"
 
 namespace ffnbench::cpu {
+namespace {
 
-TrainingProduct library_product(const ProductStep& step, NumberFormat format) {
+void add(TrainingProducts& products, const ProductStep& step, NumberFormat format) {
   const auto describe = [&](const Region& region) -> dnnl::memory::desc {
     if (!region) return {};
     if (region.transposed) return {{region.columns, region.rows}, data_type(format), {1, region.stride}};
@@ -26,19 +29,25 @@ TrainingProduct library_product(const ProductStep& step, NumberFormat format) {
                    {DNNL_ARG_BIAS, unplaced(product.bias_desc())},
                    {DNNL_ARG_DST, unplaced(product.dst_desc())},
                    {DNNL_ARG_SCRATCHPAD, unplaced(product.scratchpad_desc())}}};
-  const auto run = [call](const TrainingProduct::Addresses& at) {
-    const auto place = [&](int argument, const std::byte* data) {
-      call.arguments.at(argument).set_data_handle(const_cast<std::byte*>(data));
-    };
-    place(DNNL_ARG_SRC, at.left);
-    place(DNNL_ARG_WEIGHTS, at.right);
-    place(DNNL_ARG_BIAS, at.bias);
-    place(DNNL_ARG_DST, at.out);
-    place(DNNL_ARG_SCRATCHPAD, at.scratch);
+  products.runs[&step] = [&step, call](const Locate& locate, std::byte* scratch) {
+    call.arguments.at(DNNL_ARG_SRC).set_data_handle(locate(step.left));
+    call.arguments.at(DNNL_ARG_WEIGHTS).set_data_handle(locate(step.right));
+    call.arguments.at(DNNL_ARG_BIAS).set_data_handle(locate(step.bias));
+    call.arguments.at(DNNL_ARG_DST).set_data_handle(locate(step.out));
+    call.arguments.at(DNNL_ARG_SCRATCHPAD).set_data_handle(scratch);
     call.run();
   };
-  return {run, static_cast<std::int64_t>(product.scratchpad_desc().get_size()),
-          fmt::format("oneDNN {}", product.impl_info_str())};
+  products.scratch_bytes =
+      std::max(products.scratch_bytes, static_cast<std::int64_t>(product.scratchpad_desc().get_size()));
+  if (products.description.empty()) products.description = fmt::format("oneDNN {}", product.impl_info_str());
+}
+
+}  // namespace
+
+TrainingProducts library_products(const TrainingPlan& plan, NumberFormat format) {
+  TrainingProducts products{.arithmetic = std::string(name_of(format))};
+  for (const ProductStep* step : plan.products()) add(products, *step, format);
+  return products;
 }
 
 }  // namespace ffnbench::cpu

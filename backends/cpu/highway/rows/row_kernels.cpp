@@ -1,7 +1,7 @@
 // Three products, one for each way in which training meets a weight matrix. With few tokens they are bound by memory:
 // the first two read the weights in the order in which they lie, and the third writes whole lines without reading them.
 
-#include "cpu/highway/row_kernels.h"
+#include "cpu/highway/rows/row_kernels.h"
 
 #include <utility>
 
@@ -10,7 +10,7 @@
 
 // Highway compiles this file once for each instruction set, and picks among them at run time.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/highway/row_kernels.cpp"
+#define HWY_TARGET_INCLUDE "cpu/highway/rows/row_kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
 #include <hwy/highway.h>
@@ -65,15 +65,15 @@ struct Words {
 // Goes with the reading of kVectors vectors of weights.
 template <int kVectors>
 HWY_INLINE void fetch(Fetching& ahead, std::int64_t stride) {
-  constexpr int kLines = kVectors / 2;  // of each of the two rows
+  constexpr int kLines = kVectors / Fetching::kRows;  // of each row
   const std::byte* first = ahead.row + ((ahead.offset >> Fetching::kFractionBits) & -(kLines * kCacheLine));
 #pragma GCC unroll 4
-  for (int i = 0; i < kVectors; ++i) prefetch(first + i % 2 * stride + i / 2 * kCacheLine);
+  for (int i = 0; i < kVectors; ++i) prefetch(first + i % Fetching::kRows * stride + i / Fetching::kRows * kCacheLine);
   // A branch here would split the products' loops, and make GCC spill their sums.
   ahead.offset += ahead.pace * kVectors;
   const std::int64_t wraps = (ahead.segment - 1 - ahead.offset) >> 63;
   ahead.offset -= wraps & ahead.segment;
-  ahead.row += wraps & (2 * stride);
+  ahead.row += wraps & (Fetching::kRows * stride);
 }
 
 HWY_INLINE float* sums_of(const Sweep& work, std::uint64_t output) {
@@ -154,7 +154,7 @@ void down_columns(const Sweep& given) {
   Fetching ahead = *work.fetching;
   for (std::int64_t column = 0; column < work.columns; column += kBlockColumns) {
     Floats sums[2 * kTokens];
-    load_sums<2 * kTokens>(sums_of(work, column), work.adds, sums);
+    clear_sums<2 * kTokens>(sums);
     const std::byte* weights = work.weights + column * sizeof(typename Format::Stored);
     const auto* records = reinterpret_cast<const Format::Record*>(work.records);
     for (const auto* end = records + work.rows / kRunLength * kTokens; records < end; records += kTokens) {
@@ -171,6 +171,7 @@ void down_columns(const Sweep& given) {
         fetch<2>(ahead, work.stride);
       }
     }
+    if (work.adds) add_earlier_sums<2 * kTokens>(sums_of(work, column), sums);
     store_sums<2 * kTokens>(sums, sums_of(work, column));
   }
   *work.fetching = ahead;
@@ -184,7 +185,8 @@ void total(const Totalling& given) {
       Floats sum = work.bias == nullptr ? all(0) : load_floats(reinterpret_cast<const Stored*>(work.bias) + column);
       const float* sums = work.sums + token * kBlockColumns + column;
       for (std::int64_t part = 0; part < work.parts; ++part) sum += load_floats(sums + part * work.part_floats);
-      store_floats(sum, reinterpret_cast<Stored*>(work.out + token * work.stride) + column);
+      Stored* out = reinterpret_cast<Stored*>(work.out + token * work.stride) + column;
+      store_floats(work.adds ? sum + load_floats(out) : sum, out);
     }
   }
 }
@@ -229,10 +231,14 @@ void spread(const Spreading& given) {
   using Word = Words<Format>;
   using Stored = Format::Stored;
   const Spreading work = given;
+  Fetching ahead = work.fetching != nullptr ? *work.fetching : Fetching();
   for (std::int64_t block = 0; block < work.blocks; ++block) {
-    float* carried = work.sums + block * kSpreadRows * kBlockColumns;
+    if (work.fetching != nullptr) {
+      for (int i = 0; i < kSpreadRows / Word::kInputs; ++i) fetch<2>(ahead, work.stride);
+    }
+    float* carried = work.sums == nullptr ? nullptr : work.sums + block * kSpreadRows * kBlockColumns;
     Floats sums[2 * kSpreadRows];
-    load_sums<2 * kSpreadRows>(carried, work.adds, sums);
+    clear_sums<2 * kSpreadRows>(sums);
     const std::byte* inputs = work.inputs + block * work.block_bytes;
     for (std::int64_t at = 0; at < work.steps * 2 * kVectorBytes; at += std::int64_t{2} * kVectorBytes) {
       const auto first = Word::from(load_words(inputs + at));
@@ -244,6 +250,7 @@ void spread(const Spreading& given) {
         sums[2 * row + 1] = Format::add(second, delta, sums[2 * row + 1]);
       }
     }
+    if (work.adds) add_earlier_sums<2 * kSpreadRows>(carried, sums);
     if (work.out == nullptr) {
       store_sums<2 * kSpreadRows>(sums, carried);
       continue;
@@ -254,20 +261,26 @@ void spread(const Spreading& given) {
                   reinterpret_cast<Stored*>(work.out + row * work.stride) + block * kBlockColumns, work.bypasses_cache);
     }
   }
+  if (work.fetching != nullptr) *work.fetching = ahead;
 }
 
 template <typename Stored>
 void sum_columns(const Columns& from, std::byte* out) {
+  constexpr std::int64_t kChunkTokens = 1024;  // summed apart, as in the products
   for (int column = 0; column < kBlockColumns; column += kLanes) {
     Floats sum = all(0);
-    for (std::int64_t token = 0; token < from.tokens; ++token) {
-      sum += load_floats(reinterpret_cast<const Stored*>(from.values + token * from.stride) + column);
+    for (std::int64_t first = 0; first < from.tokens; first += kChunkTokens) {
+      Floats part = all(0);
+      for (std::int64_t token = first; token < HWY_MIN(first + kChunkTokens, from.tokens); ++token) {
+        part += load_floats(reinterpret_cast<const Stored*>(from.values + token * from.stride) + column);
+      }
+      sum += part;
     }
     store_floats(sum, reinterpret_cast<Stored*>(out) + column);
   }
 }
 
-// A tile is as many tokens as leave registers for the operands, and one or two that GCC needs.
+// A tile is as many tokens as leave registers for the operands, and a few without which GCC spills.
 template <typename Format, int... kAlong, int... kDown>
 RowKernels row_kernels_of(std::integer_sequence<int, kAlong...> /*tile*/,
                           std::integer_sequence<int, kDown...> /*tile*/) {
@@ -286,7 +299,7 @@ RowKernels row_kernels_of(std::integer_sequence<int, kAlong...> /*tile*/,
 template <typename Format>
 RowKernels row_kernels_of() {
   return row_kernels_of<Format>(std::make_integer_sequence<int, (kRegisters - 2) / (kDotRows + 1)>(),
-                                std::make_integer_sequence<int, (kRegisters - 6) / 2>());
+                                std::make_integer_sequence<int, kRegisters * 3 / 4 / 2>());
 }
 
 std::optional<RowKernels> make_row_kernels(NumberFormat format) {
