@@ -10,7 +10,7 @@
 namespace ffnbench::cpu {
 namespace {
 
-constexpr std::int64_t kBandTokens = 156;  // whole tiles of 6 and of 12, whose sums for a panel stay in the cache
+constexpr std::int64_t kBandTokens = 156;  // whole tiles of 6 and of 12, enough to hide the fetching of the weights
 
 }  // namespace
 
@@ -61,7 +61,7 @@ std::int64_t WeightProduct::count_partial_sums() const {
 std::int64_t WeightProduct::segment_columns() const {
   const std::int64_t tokens = bands_.largest();
   if (is_along_rows_) return 16 * kKiB / std::min(tokens, tile_tokens()) / kernels.record_bytes * kRunLength;
-  return std::clamp(8 * kKiB / tokens, kKiB / element_bytes, 4 * kKiB / element_bytes);
+  return std::clamp(16 * kKiB / tokens, kKiB / element_bytes, 4 * kKiB / element_bytes);
 }
 
 void WeightProduct::multiply(const std::byte* weights, const Records& in, Range rows, Range columns, float* sums,
@@ -71,9 +71,10 @@ void WeightProduct::multiply(const std::byte* weights, const Records& in, Range 
   const Parts segments = Parts::of_at_most(segment_columns(), columns, kRunLength);
   const Parts panels = Parts::of_at_most(panel_bytes / (segments.largest() * element_bytes), rows,
                                          is_along_rows_ ? RowKernels::kDotRows : kRunLength);
+  // Along the rows first, so that what the processor fetches past the end of a segment is soon of use.
   const auto panel_at = [&](std::int64_t index) {
-    const Range down = panels[index % panels.count()];
-    const Range across = segments[index / panels.count()];
+    const Range down = panels[index / segments.count()];
+    const Range across = segments[index % segments.count()];
     return Panel{weights + down.first * stride(step.right) + across.first * element_bytes, down, across,
                  is_along_rows_ ? across.first > columns.first : down.first > rows.first};
   };
