@@ -92,7 +92,7 @@ std::vector<std::unique_ptr<Device>> open_restricted_devices(const std::function
       restrict(physical.capabilities);
       devices.push_back(std::make_unique<VulkanDevice>(std::move(physical), index));
     } catch (const Unsupported& lack) {
-      reason = lack.what();
+      reason = unusable_devices[fmt::format("vulkan:{}", index)] = lack.what();
     }
   }
   if (devices.empty()) throw std::runtime_error(reason);

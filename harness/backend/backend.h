@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -118,5 +119,8 @@ class Device {
 
 // Defined once in each backend. Throws, with the reason in one line, if the machine has no such device.
 std::vector<std::unique_ptr<Device>> open_devices();
+
+// Where `open_devices` leaves the reason, by id, for each device that it finds beside the others and cannot use.
+inline std::map<std::string, std::string> unusable_devices;
 
 }  // namespace ffnbench

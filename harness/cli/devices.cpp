@@ -42,8 +42,8 @@ int devices(const Invocation& invocation) {
   });
   print_table(std::cout, std::move(columns));
   if (!inventory.devices.empty() && !inventory.unavailable.empty()) std::cout << '\n';
-  for (const auto& [backend, reason] : inventory.unavailable) {
-    std::cout << fmt::format("{} is unavailable: {}\n", backend, printable(reason));
+  for (const auto& [name, reason] : inventory.unavailable) {
+    std::cout << fmt::format("{} is unavailable: {}\n", name, printable(reason));
   }
   return 0;
 }

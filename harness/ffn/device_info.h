@@ -30,7 +30,7 @@ struct DeviceInfo {
 // What a machine has.
 struct Inventory {
   std::vector<DeviceInfo> devices{};
-  std::map<std::string, std::string> unavailable{};  // backend to reason
+  std::map<std::string, std::string> unavailable{};  // the reason, for a backend or a single device
 };
 
 }  // namespace ffnbench

@@ -171,6 +171,7 @@ void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
 void for_each_field(Is<Greeting> auto& greeting, auto&& field) {
   field("devices", greeting.devices);
   field("unavailable", greeting.unavailable);
+  field("unusable", greeting.unusable);
 }
 
 void for_each_field(Is<Pick> auto& pick, auto&& field) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +17,8 @@ namespace ffnbench {
 
 struct Greeting {
   std::vector<DeviceInfo> devices{};
-  std::optional<std::string> unavailable{};  // why there are none
+  std::optional<std::string> unavailable{};                      // why there are none
+  std::optional<std::map<std::string, std::string>> unusable{};  // other devices, by id, with the reasons
 };
 
 struct MeasureOptions {

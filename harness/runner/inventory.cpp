@@ -38,8 +38,9 @@ std::set<std::string> known_backends() {
 std::string backend_of(const DeviceSelector& selector) { return selector.name.substr(0, selector.name.find(':')); }
 
 [[noreturn]] void refuse_absent(const Inventory& inventory, const DeviceSelector& selector) {
-  const std::string backend = backend_of(selector);
-  if (const auto reason = inventory.unavailable.find(backend); reason != inventory.unavailable.end()) {
+  for (const std::string& name : {selector.name, backend_of(selector)}) {
+    const auto reason = inventory.unavailable.find(name);
+    if (reason == inventory.unavailable.end()) continue;
     throw InputError(fmt::format("{}: {} is not available: {}; `ffnbench devices` lists what is", selector.origin,
                                  selector.name, reason->second));
   }
@@ -91,6 +92,7 @@ Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
       const Greeting greeting = WorkerProcess(worker_command(backend)).greeting();
       inventory.devices.insert(inventory.devices.end(), greeting.devices.begin(), greeting.devices.end());
       if (greeting.devices.empty()) inventory.unavailable[backend] = greeting.unavailable.value_or("no device");
+      if (greeting.unusable) inventory.unavailable.insert(greeting.unusable->begin(), greeting.unusable->end());
     } catch (const WorkerFailure& failure) {
       inventory.unavailable[backend] = failure.what();
     }

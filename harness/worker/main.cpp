@@ -40,6 +40,7 @@ void serve() {
   try {
     devices = open_devices();
     for (const auto& device : devices) greeting.devices.push_back(device->info());
+    greeting.unusable = unusable_devices;
   } catch (const std::exception& error) {
     greeting = {.unavailable = error.what()};
   }

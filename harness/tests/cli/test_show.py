@@ -18,6 +18,11 @@ def test_devices_stand_side_by_side(fake):
     assert "fake:2" not in text
 
 
+def test_a_device_that_cannot_be_used_says_why(fake):
+    assert "fake:7 is unavailable: it lacks a clock" in fake("devices").stdout
+    assert "it lacks a clock" in fake("run", *TINY, "--device", "fake:7", code=2).stderr
+
+
 def test_runs_that_repeat_a_case_stand_apart_and_others_join(fake):
     for name, batch, pass_us in [("a", "1", "100"), ("b", "2", "100"), ("c", "2,3", "400")]:
         env = {"FAKE_PASS_US": pass_us, "FAKE_FAULTS": "3=no_last_token"}

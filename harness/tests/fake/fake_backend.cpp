@@ -81,6 +81,7 @@ std::vector<std::unique_ptr<Device>> open_devices() {
   devices.push_back(make_device("fake:0", false, 1));
   devices.push_back(make_device("fake:1", false, 2));
   devices.push_back(make_device("fake:2", true, 0.01));
+  unusable_devices["fake:7"] = "it lacks a clock";
   return devices;
 }
 
