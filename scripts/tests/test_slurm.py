@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 SCRIPT = Path(__file__).resolve().parents[1] / "slurm.sh"
-RECORDER = """#!{python}
+RECORDER = """#!/usr/bin/env python3
 import json, os, sys
 name = os.path.basename(sys.argv[0])
-seen = {{"cpus": sorted(os.sched_getaffinity(0)), **{{k: v for k, v in os.environ.items() if k[:3] in ("CUD", "VK_")}}}}
+seen = {"cpus": sorted(os.sched_getaffinity(0)), **{k: v for k, v in os.environ.items() if k[:3] in ("CUD", "VK_")}}
 with open(os.environ["CALLS"], "a") as calls:
     print(json.dumps([name, sys.argv[1:], seen]), file=calls)
 print(os.environ.get(name.upper() + "_SAYS", "7;cluster"))
@@ -23,8 +23,9 @@ sys.exit(2 if "bad" in " ".join(sys.argv[1:]) else 0)
 @pytest.fixture
 def slurm(tmp_path):
     (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").symlink_to(sys.executable)  # whose own path may hold a space, as no #! line can
     for name in ("sbatch", "sinfo", "scontrol", "lscpu", "ffnbench"):
-        (tmp_path / "bin" / name).write_text(RECORDER.format(python=sys.executable))
+        (tmp_path / "bin" / name).write_text(RECORDER)
         (tmp_path / "bin" / name).chmod(0o755)
 
     def run(*args, code=0, **variables):
