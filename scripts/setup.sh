@@ -62,7 +62,7 @@ ensure_environment() {
   say "installing ${file#"$root/"} into ${prefix#"$root/"}; this happens once"
   rm -rf "$prefix"
   create_environment "$prefix" "$file" >&2 || fail "could not install the packages in $file; the reason is above"
-  for specs in "$prefix"/lib/gcc/*/*/*specs; do # the compiler's settings hold the prefix, with spaces unescaped
+  for specs in "$prefix"/lib/gcc/*/*/*specs "$prefix"/bin/*.cfg; do # compilers' settings hold the prefix, unescaped
     [[ -f $specs && $prefix == *" "* ]] || continue
     text=$(<"$specs")
     printf '%s\n\n' "${text//"$prefix"/"${prefix// /\\ }"}" >"$specs"
