@@ -238,7 +238,7 @@ Offer offer_training(const Case& spec) {
   training_kernels(format);  // or it is unsupported
   std::int64_t scratch_bytes = spec.threads.value_or(1) * kScratchPerThread;
   if (spec.kernel != Kernel::library) scratch_bytes = std::max(scratch_bytes, row_products(plan, spec).scratch_bytes);
-  std::int64_t bytes = 2 * (kInputCount + 1) * plan.elements(Tensor::y) * bytes_of(stored) + scratch_bytes;
+  std::int64_t bytes = 2 * plan.elements(Tensor::y) * (kInputCount + 1) * bytes_of(stored) + scratch_bytes;
   for (const Tensor tensor : own_tensors(format != stored)) bytes += plan.elements(tensor) * bytes_of(format);
   Knob knob{"products", {}};
   for (const Candidate candidate : candidates_for(spec))

@@ -27,6 +27,7 @@ HWY_INLINE Floats exponential(Floats z) {
   const Floats whole = hn::MulAdd(limited, log2_e, rounder);
   const Floats rest = hn::MulAdd(limited, log2_e, rounder - whole);
   Floats power = all(0.00132647271F);  // a minimax fit on [-0.5, 0.5]
+  // NOLINTNEXTLINE(modernize-use-std-numbers): the fit only comes near ln 2
   for (const float term : {0.00967151286F, 0.0555073375F, 0.240222421F, 0.693146978F, 1.0F}) {
     power = hn::MulAdd(power, rest, all(term));
   }

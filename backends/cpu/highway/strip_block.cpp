@@ -16,7 +16,7 @@
 namespace ffnbench::cpu {
 namespace {
 
-constexpr std::int64_t kPreparedAtOnce = 16 * kRunLength;  // outputs
+constexpr std::int64_t kPreparedAtOnce = 512;  // outputs, in whole runs
 
 class StripBlock : public Implementation {
  public:

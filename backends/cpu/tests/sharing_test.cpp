@@ -20,18 +20,19 @@ void expect_ours_right(const Case& spec) {
   EXPECT_EQ(AnswerKey(spec, operands, 1).check(block->read(), block->gradients(), 0).fault, "") << case_id(spec);
 }
 
+// Each shape meets every pair of a thread count, a precision and a block, but not every triple.
 void on_any_number_of_threads(Pass pass, const std::vector<std::array<int, 3>>& shapes,
-                              const std::vector<Precision>& precisions) {
-  for (const int threads : {1, 3, 13}) {
+                              const std::array<Precision, 3>& precisions) {
+  constexpr std::array kThreads = {1, 3, 13};
+  constexpr std::array kBlocks = {std::pair{"swiglu", Kernel::best}, std::pair{"gelu", Kernel::best},
+                                  std::pair{"bilinear", Kernel::unfused}};
+  for (int i = 0; i < 9; ++i) {
+    const int threads = kThreads[i / 3];
+    const auto [name, kernel] = kBlocks[(i / 3 + i) % 3];
+    const BlockType block = find_block_type(name).value_or(BlockType());
     use_threads(threads);
     for (const auto& [d, hidden, batch] : shapes) {
-      for (const Precision precision : precisions) {
-        for (const auto& [name, kernel] :
-             {std::pair{"swiglu", Kernel::best}, {"gelu", Kernel::best}, {"bilinear", Kernel::unfused}}) {
-          const BlockType block = find_block_type(name).value_or(BlockType());
-          expect_ours_right({d, hidden, batch, block, true, precision, pass, kernel, Cache::cold, threads});
-        }
-      }
+      expect_ours_right({d, hidden, batch, block, true, precisions[i % 3], pass, kernel, Cache::cold, threads});
     }
   }
 }

@@ -29,7 +29,7 @@ struct BiasGradient : ProductSetting {
 };
 
 // `prepare` takes what a run is given, and returns what each thread then calls.
-void add(TrainingProducts& products, const ProductStep& step, std::int64_t scratch_bytes, auto prepare) {
+void add(TrainingProducts& products, const ProductStep& step, std::int64_t scratch_bytes, const auto& prepare) {
   products.scratch_bytes = std::max(products.scratch_bytes, scratch_bytes);
   products.runs[&step] = [prepare](const Locate& locate, std::byte* scratch) {
     const auto work = prepare(locate, scratch);
