@@ -8,7 +8,7 @@
 namespace ffnbench::cuda {
 
 BlockShape block_shape(const Case& spec) {
-  // Past this, the cuBLASLt of CUDA 13.0's updates may refuse an int8 product (NVIDIA's known issue 5541380).
+  // Past this, the cuBLASLt of CUDA 13.0's updates may refuse an int8 product (cuBLAS release notes, 5541380).
   constexpr std::int64_t kMaxTokens = 65'536;
   constexpr std::int64_t kSliceMultiple = 4;  // of rows, which keeps every slice aligned to 256 bytes
   const std::int64_t d = round_up(spec.d, width_multiple(spec.precision));

@@ -92,9 +92,10 @@ class StripBlock : public Implementation {
     const Tasks tasks(product, kernels(), omp_get_num_threads());
     float* sums = reinterpret_cast<float*>(sums_.data()) + omp_get_thread_num() * sums_per_thread_;
     work_.share_out(tasks.units(), [&](Range units) {
+      const std::int64_t first = tasks.first_of(units.first);
       const std::int64_t end = tasks.first_of(units.end);
-      const std::int64_t first_output = tasks[tasks.first_of(units.first)].outputs.first;
-      for (std::int64_t index = tasks.first_of(units.first), unprepared = first_output; index < end; ++index) {
+      std::int64_t unprepared = tasks[first].outputs.first;
+      for (std::int64_t index = first; index < end; ++index) {
         const Task task = tasks[index];
         multiply(pass, *product.in, task, tasks[std::min(index + 1, tasks.size() - 1)], sums);
         finish(pass, product, task, sums);

@@ -36,7 +36,7 @@ template <typename Format>
 struct Words {
   using Stored = Format::Stored;
   using Vector = decltype(Format::inputs({}, 0));
-  static constexpr int kInputs = hwy::IsSame<Format, NativeBf16Format>() ? 2 : 1;
+  static constexpr int kInputs = Format::kWordInputs / Format::kParts;
   static constexpr int kPerRun = kRunLength / kInputs;
   static constexpr int kStoredBytes = kLanes * kInputs * sizeof(Stored);
 
