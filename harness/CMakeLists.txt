@@ -22,7 +22,7 @@ target_link_options(ffn_numerics PUBLIC SHELL:${OpenMP_CXX_FLAGS})  # CMake miss
 # Operands are the same on every machine, whether or not it has fused multiply-add.
 set_source_files_properties(ffn/normal.cpp ffn/quantise.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-add_library(backend STATIC backend/training_plan.cpp)
+add_library(backend STATIC backend/probing.cpp backend/progress.cpp backend/training_plan.cpp)
 target_link_libraries(backend PUBLIC ffn_numerics)
 
 add_library(results STATIC ${results_sources})

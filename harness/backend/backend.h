@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -51,7 +52,10 @@ struct BlockInfo {
 // One case, set up on one device.
 class Block : public Work {
  public:
-  virtual void choose(const Choice& choice) = 0;  // comes before anything else; may throw Unsupported
+  // May compile all candidates ahead of tuning. The worker leaves it out once any of them has failed.
+  virtual void prepare_candidates() {}
+
+  virtual void choose(const Choice& choice) = 0;  // comes before those below; may throw Unsupported or KernelFailure
   virtual void poison() = 0;                      // fills every buffer that a pass writes with NaN
   virtual Matrix read() = 0;                      // y of the last pass
   virtual Gradients gradients() { return {}; }    // of the last training pass; valid until the next call of any kind
@@ -86,6 +90,10 @@ struct Offer {
 struct Probe {
   std::unique_ptr<Work> work;
   double amount_per_pass = 0;  // bytes or FLOPs
+  // Whether the last pass left a result that takes all of that work to get. It then spoils the result, so that the
+  // next call judges only later passes.
+  std::function<bool()> verify{};
+  std::string name{};  // for warnings
 };
 
 // Lives while a case is timed, and then says what disturbed it: throttling, other processes.
@@ -99,6 +107,12 @@ class Monitor {
 
 // A fact about the device, not a failure.
 class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A candidate failed to compile or launch, and left the device fit for the others. Any other exception ends the worker.
+class KernelFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
