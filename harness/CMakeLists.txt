@@ -9,7 +9,7 @@ add_library(support STATIC ${support_sources})
 target_include_directories(support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(support PUBLIC fmt::fmt magic_enum::magic_enum)
 
-add_library(ffn STATIC ffn/case.cpp)
+add_library(ffn STATIC ffn/case.cpp ffn/check_cases.cpp)
 target_link_libraries(ffn PUBLIC support)
 
 # Apart from ffn, so that `ffnbench` itself does not load OpenMP: under OMP_PROC_BIND that would bind it to one
@@ -46,6 +46,10 @@ target_link_libraries(runner PUBLIC results scenario reproc++)
 
 add_executable(ffnbench ${cli_sources})
 target_link_libraries(ffnbench PRIVATE runner CLI11::CLI11 indicators::indicators)
+
+foreach(target IN ITEMS ffnbench results runner scenario worker)
+  precompile_common_headers(${target})
+endforeach()
 
 # ffnbench looks for its plot script at ../share/ffnbench, with the package that the script imports beside it.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ffnbench)

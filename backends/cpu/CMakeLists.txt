@@ -23,6 +23,8 @@ add_backend(cpu
   onednn/projection.cpp onednn/token_codes.cpp)
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
+precompile_common_headers(backend_cpu <oneapi/dnnl/dnnl.hpp>)
+set_source_files_properties(highway/probe_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # The probes measure the processor, which they can do only when optimised, whatever the build type.
 set_source_files_properties(highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
@@ -34,9 +36,8 @@ if(TESTS_ENABLED)
   # Each of these has other kernels, ours and oneDNN's. Many workstations stop at AVX2.
   foreach(isa IN ITEMS AVX2 AVX512_CORE AVX512_CORE_VNNI)
     string(TOLOWER conformance_cpu_${isa} name)
-    add_test(NAME ${name} COMMAND conformance_cpu)
-    set_tests_properties(${name} PROPERTIES
-      RUN_SERIAL ON ENVIRONMENT "RC_PARAMS=seed=2 max_success=30;ONEDNN_MAX_CPU_ISA=${isa}")
+    add_sampled_conformance(${name} conformance_cpu 7 1 "RC_PARAMS=seed=2 max_success=30;ONEDNN_MAX_CPU_ISA=${isa}")
+    set_tests_properties(${name} ${name}_long PROPERTIES RUN_SERIAL ON)
   endforeach()
   add_test(NAME cpu_tests_avx2 COMMAND cpu_tests --gtest_filter=Sharing.*)  # whose blocks and tiles have other sizes
   set_tests_properties(cpu_tests_avx2 PROPERTIES RUN_SERIAL ON ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)

@@ -1,11 +1,19 @@
 #include "cpu/probes.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <functional>
+#include <numeric>
+#include <utility>
 
 #include "cpu/highway/probe_kernels.h"
 #include "cpu/host_clock.h"
 #include "ffn/normal.h"
+#include "ffn/random_bits.h"
+#include "support/enum_name.h"
 #include "support/integers.h"
+#include "support/text.h"
 
 namespace ffnbench::cpu {
 namespace {
@@ -27,8 +35,61 @@ class EveryThread : public Work {
   std::function<void(int)> share_;
 };
 
-std::shared_ptr<const Matrix> random_rows(NumberFormat format, std::int64_t rows, std::int64_t row_bytes) {
-  return std::make_shared<const Matrix>(normal_matrix(format, rows, row_bytes / bytes_of(format), 1));
+// Each thread leaves the result of its share, which `is_right` judges.
+Probe make_probe(std::string name, int threads, double amount, const std::function<double(int thread)>& share,
+                 const std::function<bool(int thread, double result)>& is_right) {
+  const auto results = std::make_shared<std::vector<double>>(threads, NAN);
+  const auto verify = [=] {
+    bool all_right = true;
+    for (int thread = 0; thread < threads; ++thread) {
+      const double result = std::exchange((*results)[thread], NAN);
+      all_right &= std::isfinite(result) && is_right(thread, result);
+    }
+    return all_right;
+  };
+  return {std::make_unique<EveryThread>(threads, [=](int thread) { (*results)[thread] = share(thread); }), amount,
+          verify, std::move(name)};
+}
+
+// What one round of the multiply probe sums, by plain loops.
+double sum_of_products(std::span<const float> values, const MultiplyResult& tile) {
+  double total = 0;
+  for (; !values.empty(); values = values.subspan((tile.rows + tile.columns) * tile.lanes)) {
+    for (std::size_t i = 0; i < tile.rows * tile.lanes; ++i) {
+      for (std::size_t column = 0; column < tile.columns; ++column) {
+        total += double{values[i]} * values[(tile.rows + column) * tile.lanes + i % tile.lanes];
+      }
+    }
+  }
+  return total;
+}
+
+Probe multiply_probe(int threads, WeightFormat format) {
+  constexpr std::int64_t kRounds = 4999;  // a few hundred microseconds, beside which starting the threads is nothing
+  const bool in_bytes = is_quantised(format);
+  const NumberFormat stored = format == WeightFormat::bf16 ? NumberFormat::bf16 : NumberFormat::f32;
+  const auto operands = std::make_shared<Matrix>(stored, 1, kMultiplyBytes / bytes_of(stored));
+  std::vector<float> values(in_bytes ? kMultiplyBytes : operands->size());
+  if (in_bytes) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::uint64_t code = random_bits(1, i) % 128;  // no two products of these saturate 16 bits
+      values[i] = static_cast<float>(code);
+      operands->data()[i] = static_cast<std::byte>(code);
+    }
+  } else {
+    normal_values(1, 1)(0, values);
+    for (float& value : values) value += 1;  // or the sum might cancel to less than its rounding
+    operands->write(0, values);
+    operands->read(0, values);
+  }
+  const MultiplyResult tile = multiply_as(format, operands->data(), kRounds);
+  const double expected = kRounds * sum_of_products(values, tile);
+  return make_probe(
+      fmt::format("the {} probe", in_bytes ? "int8" : name_of(stored)), threads, threads * tile.flops,
+      [=](int /*thread*/) { return multiply_as(format, operands->data(), kRounds).sum; },
+      [=](int /*thread*/, double sum) {
+        return in_bytes ? std::fmod(sum - expected, 1 << 16) == 0 : std::abs(sum / expected - 1) < 0.01;
+      });
 }
 
 }  // namespace
@@ -36,26 +97,29 @@ std::shared_ptr<const Matrix> random_rows(NumberFormat format, std::int64_t rows
 std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes) {
   // An odd count of granules keeps the streams out of each other's cache sets.
   const std::int64_t share_bytes = (ceil_div(cold_bytes, threads * kReadGranule) | 1) * kReadGranule;
-  const auto data = random_rows(NumberFormat::f32, threads, share_bytes);
+  const auto data = std::make_shared<const Matrix>(normal_matrix(NumberFormat::f32, threads, share_bytes / 4, 1));
+  std::vector<std::uint32_t> sums(threads);
+#pragma omp parallel for schedule(static)
+  for (int thread = 0; thread < threads; ++thread) {
+    const auto* words = reinterpret_cast<const std::uint32_t*>(data->row(thread));
+    sums[thread] = std::accumulate(words, words + data->columns(), std::uint32_t{0});
+  }
   std::vector<Probe> probes;
   for (const int streams : {1, 2, 4}) {
-    const auto share = [=](int thread) { read_memory(data->data() + thread * share_bytes, share_bytes, streams); };
-    probes.push_back({std::make_unique<EveryThread>(threads, share), static_cast<double>(data->bytes())});
+    probes.push_back(make_probe(
+        fmt::format("the probe that reads {}", format_counted(streams, "stream")), threads,
+        static_cast<double>(data->bytes()),
+        [=](int thread) { return read_memory(data->row(thread), share_bytes, streams); },
+        [=](int thread, double sum) { return sum == sums[thread]; }));
   }
   return probes;
 }
 
 std::vector<Probe> compute_probes(int threads, Precision precision) {
-  constexpr std::int64_t kRounds = 5000;  // a few hundred microseconds, beside which starting the threads is nothing
   std::vector<Probe> probes;
-  const auto add = [&](WeightFormat format) {
-    const auto operands =
-        random_rows(format == WeightFormat::bf16 ? NumberFormat::bf16 : NumberFormat::f32, 1, kMultiplyBytes);
-    const auto share = [=](int /*thread*/) { return multiply_as(format, operands->data(), kRounds).flops; };
-    probes.push_back({std::make_unique<EveryThread>(threads, share), threads * share(0)});
-  };
-  add(traits_of(precision).weights);
-  if (precision == Precision::bf16) add(WeightFormat::f32);  // on some cores, widening is faster
+  probes.push_back(multiply_probe(threads, traits_of(precision).weights));
+  // On some cores, widening is faster.
+  if (precision == Precision::bf16) probes.push_back(multiply_probe(threads, WeightFormat::f32));
   return probes;
 }
 

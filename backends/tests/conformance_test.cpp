@@ -5,9 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "backend/backend.h"
+#include "ffn/check_cases.h"
 #include "ffn/cost.h"
 #include "support/enum_name.h"
 #include "tests/every_candidate.h"
@@ -19,6 +24,12 @@ namespace {
 
 constexpr auto kKernels = magic_enum::enum_values<Kernel>();
 
+// FFNBENCH_TEST_ONE_IN=N has the long sweeps take a seeded sample of their cases.
+std::uint64_t one_in() {
+  const char* setting = std::getenv("FFNBENCH_TEST_ONE_IN");
+  return setting != nullptr ? std::stoul(setting) : 1;
+}
+
 class Conformance : public testing::Test {
  protected:
   void SetUp() override {
@@ -29,35 +40,86 @@ class Conformance : public testing::Test {
     }
   }
 
-  // Calls `test` with `spec` in each precision of each device.
-  void everywhere(Case spec, const auto& test, bool quantised_too = true) {
+  void TearDown() override { EXPECT_TRUE(IsSkipped() || cases_run_ > 0) << "this test ran no case"; }
+
+  // Calls `test` with `spec` in each precision of each device that can run it.
+  void everywhere(Case spec, const auto& test, std::uint64_t sampled_one_in = 1) {
     for (const auto& device : devices) {
       const DeviceInfo info = device->info();
       // Minutes each on an emulated GPU, whose backend meets its limits in tests of its own.
       if (info.software && std::max(spec.hidden, spec.batch) > 10'000) continue;
       for (const Precision precision : info.precisions) {
-        // It compiles each block anew, and slowly. The random shapes bring the other blocks to its quantised kernels.
-        if (info.software && is_quantised(traits_of(precision).weights) && !quantised_too) continue;
         spec.precision = precision;
         spec.threads = info.default_threads;
-        SCOPED_TRACE(info.id + ' ' + case_id(spec));
+        const std::string name = info.id + ' ' + case_id(spec);
+        if (std::hash<std::string>()(name) % sampled_one_in != 0 || !offer_for(*device, spec)) continue;
+        SCOPED_TRACE(name);
+        ++cases_run_;
         test(*device, spec);
       }
     }
   }
 
+  void sweep(const Case& spec) { everywhere(spec, expect_every_candidate_right, one_in()); }
+
   std::vector<std::unique_ptr<Device>> devices;
+
+ private:
+  int cases_run_ = 0;
 };
+
+class TrainingConformance : public Conformance {
+  void SetUp() override {
+    Conformance::SetUp();
+    if (!IsSkipped() && !trains(*devices.front())) GTEST_SKIP() << "this backend does not train";
+  }
+};
+
+// In a sample, each runs on just one of the devices that have the most candidates for it, unless more are asked for.
+TEST_F(Conformance, TheCasesOfCheck) {
+  const bool takes_all = one_in() == 1 || std::getenv("FFNBENCH_TEST_EVERY_DEVICE") != nullptr;
+  for (const Case& shape : check_cases(Precision::f32)) {
+    std::map<Case, std::multimap<std::pair<std::size_t, std::size_t>, Device*, std::greater<>>> ranked;
+    everywhere(shape, [&](Device& device, const Case& spec) {
+      const std::size_t lot = std::hash<std::string>()(device.info().id + case_id(spec));
+      ranked[spec].emplace(std::pair(candidates_of(device.offer(spec)).size(), lot), &device);
+    });
+    for (const auto& [spec, ranking] : ranked) {
+      for (const auto& [rank, device] : ranking | std::views::take(takes_all ? ranking.size() : 1)) {
+        expect_every_candidate_right(*device, spec);
+      }
+    }
+  }
+}
+
+TEST_F(Conformance, CheckBringsOutEveryCandidate) {
+  everywhere({}, [](Device& device, const Case& anywhere) {
+    const auto add_candidates = [&](std::set<std::string>& names, Case spec) {
+      spec.threads = anywhere.threads;
+      for (const Knob& knob : offer_for(device, spec).value_or(Offer()).knobs)
+        names.insert(knob.options.begin(), knob.options.end());
+    };
+    std::set<std::string> checked;
+    for (const Case& spec : check_cases(anywhere.precision)) add_candidates(checked, spec);
+    std::set<std::string> offered;
+    for (const auto& [d, hidden] : {std::pair{64, 96}, {768, 2048}, {4096, 14336}}) {
+      for (const std::int64_t batch : {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 4096}) {
+        for (const Kernel kernel : kKernels) {
+          for (const Pass pass : {Pass::forward, Pass::train})
+            add_candidates(offered, {d, hidden, batch, {}, false, anywhere.precision, pass, kernel});
+        }
+      }
+    }
+    std::erase_if(offered, [&](const std::string& name) { return checked.contains(name); });
+    EXPECT_EQ(offered, std::set<std::string>());
+  });
+}
 
 TEST_F(Conformance, EveryBlockOnAwkwardShapes) {
   for (const auto& [d, hidden, batch] : {std::array{1, 1, 1}, {10, 1023, 3}, {67, 131, 1}, {61, 97, 37}}) {
     for (const BlockType& block : kBlockTypes) {
-      // These two turn the zeros that pad the hidden layer into something else, or change the gate's other factor.
-      const bool is_awkward = block.name == "sigmoid" || block.name == "swiglu_clamped";
       for (const bool bias : {false, true}) {
-        for (const Kernel kernel : kKernels) {
-          everywhere({d, hidden, batch, block, bias, {}, {}, kernel}, expect_every_candidate_right, is_awkward);
-        }
+        for (const Kernel kernel : kKernels) sweep({d, hidden, batch, block, bias, {}, {}, kernel});
       }
     }
   }
@@ -75,31 +137,27 @@ TEST_F(Conformance, ShapesWithOneSideTinyOrLarge) {
                                          {384, 1024, 16},
                                          {260, 520, 300},
                                          {1024, 70, 5}}) {
-    for (const Kernel kernel : kKernels) {
-      everywhere({d, hidden, batch, {}, true, {}, {}, kernel}, expect_every_candidate_right);
-    }
+    for (const Kernel kernel : kKernels) sweep({d, hidden, batch, {}, true, {}, {}, kernel});
   }
 }
 
-TEST_F(Conformance, TrainingInEveryBlock) {
+TEST_F(TrainingConformance, EveryBlock) {
   for (const auto& [d, hidden, batch] : {std::array{1, 1, 1}, {10, 1023, 3}, {67, 131, 1}, {61, 97, 37}}) {
     for (const BlockType& block : kBlockTypes) {
       for (const bool bias : {false, true}) {
-        for (const Kernel kernel : {Kernel::best, Kernel::unfused}) {
-          everywhere({d, hidden, batch, block, bias, {}, Pass::train, kernel}, expect_every_candidate_right);
-        }
+        for (const Kernel kernel : {Kernel::best, Kernel::unfused})
+          sweep({d, hidden, batch, block, bias, {}, Pass::train, kernel});
       }
     }
   }
 }
 
 // With so many pre-activations, some fall within rounding of a kink.
-TEST_F(Conformance, TrainingOnShapesWithOneSideTinyOrLarge) {
+TEST_F(TrainingConformance, ShapesWithOneSideTinyOrLarge) {
   for (const auto& [d, hidden, batch] :
        {std::array{1, 300, 7}, {300, 1, 7}, {3, 5, 70'001}, {8, 70'001, 2}, {260, 520, 300}, {1024, 70, 5}}) {
     for (const char* name : {"relu", "reglu", "swiglu_clamped"}) {
-      const BlockType block = find_block_type(name).value_or(BlockType());
-      everywhere({d, hidden, batch, block, true, {}, Pass::train}, expect_every_candidate_right);
+      sweep({d, hidden, batch, find_block_type(name).value_or(BlockType()), true, {}, Pass::train});
     }
   }
 }
@@ -115,9 +173,10 @@ TEST_F(Conformance, RandomShapes) {
               {},
               {},
               *rc::gen::elementOf(kKernels)};
-    everywhere(spec, expect_every_candidate_right);
-    spec.pass = Pass::train;
-    everywhere(spec, expect_every_candidate_right);
+    for (const Pass pass : {Pass::forward, Pass::train}) {
+      spec.pass = pass;
+      everywhere(spec, require_every_candidate_right, one_in());
+    }
   }));
 }
 
@@ -195,17 +254,15 @@ TEST_F(Conformance, ADroppedRowIsCaught) {
 }
 
 // The device's own gradients, made wrong afterwards or by giving it another dy than is checked.
-TEST_F(Conformance, AWrongGradientIsCaught) {
+TEST_F(TrainingConformance, AWrongGradientIsCaught) {
   for (const char* name : {"relu", "swiglu", "swiglu_clamped"}) {
     const BlockType type = find_block_type(name).value_or(BlockType());
     everywhere({48, 96, 16, type, true, {}, Pass::train}, [](Device& device, const Case& spec) {
-      const std::optional<Offer> offer = offer_for(device, spec);
-      if (!offer) return;
       Operands operands = make_operands(spec, 1);
       const AnswerKey key(spec, operands, 1);
       const auto after_one_pass = [&] {
         auto block = device.build(spec, operands, 1);
-        block->choose(Choice(offer->knobs.size()));
+        block->choose(Choice(device.offer(spec).knobs.size()));
         block->run(0, 1);
         return block;
       };
@@ -248,18 +305,21 @@ TEST_F(Conformance, AWholeMeasurementDropsNoCandidate) {
     EXPECT_EQ(record.status, Status::ok) << record.message.value_or("");
     EXPECT_GT(record.latency_us, 0);
     EXPECT_LE(record.error, traits_of(spec.precision).error_bound);
-    for (const std::string& warning : record.warnings) EXPECT_FALSE(warning.starts_with("dropped")) << warning;
+    for (const std::string& warning : record.warnings) EXPECT_FALSE(candidate_in(warning)) << warning;
   });
 }
 
-TEST_F(Conformance, EveryProbeRuns) {
+TEST_F(Conformance, EveryProbeRunsAndIsRight) {
   everywhere({}, [](Device& device, const Case& spec) {
     for (const Limit limit : {Limit::memory, Limit::compute}) {
-      const std::vector<Probe> probes = device.probes(spec, limit, 1 << 24);
+      if (limit == Limit::memory && spec.precision != Precision::f32) continue;
+      const std::vector<Probe> probes = device.probes(spec, limit, 1 << 22);
       EXPECT_FALSE(probes.empty());
       for (const Probe& probe : probes) {
         EXPECT_GE(probe.amount_per_pass, limit == Limit::memory ? 1 << 20 : 1);
-        EXPECT_GT(probe.work->run(0, 2).device_seconds, 0);
+        EXPECT_GT(probe.work->run(0, 1).device_seconds, 0);
+        EXPECT_TRUE(probe.verify()) << probe.name;
+        EXPECT_FALSE(probe.verify()) << probe.name << " passes without having run";
       }
     }
   });

@@ -105,17 +105,28 @@ class ExampleBlock : public Block {
 // The dot product of some values with themselves: bound by memory if they are many, and else by arithmetic.
 class DotProduct : public Work {
  public:
-  explicit DotProduct(std::int64_t count) : values_(count, 0.5F) {}
+  explicit DotProduct(std::int64_t count) : values_(count, 1) {}
 
   Timing run(std::int64_t first, std::int64_t count) override {
     return timed(first, count, [this](std::int64_t /*pass*/) {
-      sum_ = std::transform_reduce(values_.begin(), values_.end(), values_.begin(), float{sum_});
+      sum_ = 0;
+      for (auto part = values_.begin(); part < values_.end(); part += kPart) {
+        sum_ = sum_ + std::transform_reduce(part, part + kPart, part, 0.0F);
+      }
     });
   }
 
+  bool verify() {
+    const bool is_right = sum_ == static_cast<double>(values_.size());
+    sum_ = 0;
+    return is_right;
+  }
+
+  static constexpr std::int64_t kPart = 4096;  // of the values: few enough that f32 sums them exactly
+
  private:
   Values values_;
-  volatile float sum_ = 0;
+  volatile double sum_ = 0;
 };
 
 class ExampleDevice : public Device {
@@ -144,10 +155,13 @@ class ExampleDevice : public Device {
   }
 
   std::vector<Probe> probes(const Case& /*spec*/, Limit limit, std::int64_t cold_bytes) override {
-    const std::int64_t count = limit == Limit::memory ? cold_bytes / 4 : 4096;
+    const std::int64_t count =
+        limit == Limit::memory ? cold_bytes / 4 / DotProduct::kPart * DotProduct::kPart : DotProduct::kPart;
+    auto work = std::make_unique<DotProduct>(count);
+    const auto verify = [product = work.get()] { return product->verify(); };
     std::vector<Probe> probes;
     probes.push_back(
-        {std::make_unique<DotProduct>(count), static_cast<double>(count * (limit == Limit::memory ? 4 : 2))});
+        {std::move(work), static_cast<double>(count * (limit == Limit::memory ? 4 : 2)), verify, "a dot product"});
     return probes;
   }
 };

@@ -84,6 +84,7 @@ struct Offer {
   bool shares_host_memory = true;
   std::optional<std::int64_t> cache_bytes{};  // the sum of the last-level caches that the case would use
   WarmUp warm_up{};
+  bool has_ceilings = true;  // false where the clock is a pretence, so that no rate is ever given for it
 };
 
 // Work of a known size that runs at one of the device's limits.
@@ -134,7 +135,8 @@ class Device {
 // Defined once in each backend. Throws, with the reason in one line, if the machine has no such device.
 std::vector<std::unique_ptr<Device>> open_devices();
 
-// Where `open_devices` leaves the reason, by id, for each device that it finds beside the others and cannot use.
+// Where `open_devices` leaves the reason, by id, for each device that it finds beside the others and cannot use; and
+// by name, for a library that they have to do without.
 inline std::map<std::string, std::string> unusable_devices;
 
 }  // namespace ffnbench

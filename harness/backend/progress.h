@@ -9,7 +9,7 @@ namespace ffnbench {
 // where one call may take minutes: after each piece of a long pass, or each kernel that it compiles.
 void report_progress();
 
-// Set once, before any work.
+// Not while any work runs.
 void on_progress(std::function<void()> listener);
 
 }  // namespace ffnbench

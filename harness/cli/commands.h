@@ -22,6 +22,7 @@ struct Invocation {
 int run(const Invocation& invocation);
 int plan(const Invocation& invocation);
 int devices(const Invocation& invocation);
+int check(const Invocation& invocation);
 int models(const Invocation& invocation);
 int show(const Invocation& invocation);
 int compare(const Invocation& invocation);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "cli/commands.h"
+#include "cli/device_text.h"
 #include "cli/text_table.h"
 #include "results/json.h"
 #include "runner/inventory.h"
@@ -34,17 +35,10 @@ int devices(const Invocation& invocation) {
   add("precisions", Align::left, [](const DeviceInfo& device) {
     return fmt::to_string(fmt::join(device.precisions | std::views::transform(name_of<Precision>), " "));
   });
-  add("libraries", Align::left, [](const DeviceInfo& device) {
-    std::vector<std::string> versions;
-    if (device.driver) versions.push_back("driver " + *device.driver);
-    for (const auto& [name, version] : device.libraries) versions.push_back(fmt::format("{} {}", name, version));
-    return fmt::to_string(fmt::join(versions, ", "));
-  });
+  add("libraries", Align::left, versions_of);
   print_table(std::cout, std::move(columns));
   if (!inventory.devices.empty() && !inventory.unavailable.empty()) std::cout << '\n';
-  for (const auto& [name, reason] : inventory.unavailable) {
-    std::cout << fmt::format("{} is unavailable: {}\n", name, printable(reason));
-  }
+  print_unavailable(std::cout, inventory.unavailable);
   return 0;
 }
 

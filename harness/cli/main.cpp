@@ -129,6 +129,16 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   devices->add_flag("--json", invocation.json, "Print JSON");
   devices->allow_extras()->footer("Example:\n  ffnbench devices --json");
 
+  CLI::App* check = app.add_subcommand("check", "Verify every kernel on this machine's devices, for a bug report");
+  for (const Key& key : kKeys) {
+    if (key.name == "device") add_flag(*check, key, invocation.flags)->group("OPTIONS");
+    if (key.name == "precision") add_flag(*check, key, invocation.flags)->group("OPTIONS")->description("Only these");
+  }
+  check->add_flag("--json", invocation.json, "Print JSON");
+  check->allow_extras()->footer(
+      "Exit codes: 0 all passed, 1 a kernel failed or none could run, 2 bad input.\n\n"
+      "Example:\n  ffnbench check --device cuda:0");
+
   app.add_subcommand("models", "List the built-in model names, with their blocks")
       ->allow_extras()
       ->footer("Example:\n  ffnbench models | grep llama");
@@ -201,9 +211,9 @@ int dispatch(int argc, char** argv) {
   const CLI::App& command = *app.get_subcommands().front();
   refuse_extras(command);
   const std::map<std::string, int (*)(const Invocation&)> commands = {
-      {"run", run},      {"plan", plan},       {"devices", devices},       {"models", models},
-      {"show", show},    {"compare", compare}, {"export", export_results}, {"plot", plot},
-      {"worker", worker}};
+      {"run", run},     {"plan", plan},       {"devices", devices},       {"models", models},
+      {"show", show},   {"compare", compare}, {"export", export_results}, {"plot", plot},
+      {"check", check}, {"worker", worker}};
   const int code = commands.at(command.get_name())(invocation);
   if (!std::cout.flush() && errno != EPIPE) throw std::runtime_error("cannot write to standard output");
   return code;

@@ -84,7 +84,7 @@ void Progress::case_finished(const Record& record, int round) {
 
 void Progress::device_given_up(const DeviceInfo& device, const std::string& fault) {
   done_.rounds += std::exchange(left_[device.id], {}).rounds;
-  std::cerr << fmt::format("{}ffnbench: giving up {}, where a tiny case fails too: {}\n", bar_ ? kClearLine : "",
+  std::cerr << fmt::format("{}ffnbench: giving up {}, where tiny cases fail too: {}\n", bar_ ? kClearLine : "",
                            device.id, printable(fault));
 }
 

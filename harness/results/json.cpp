@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "ffn/cost.h"
+#include "results/check_report.h"
 #include "results/fields.h"
 #include "results/plot_rows.h"
 #include "results/report_fields.h"
@@ -278,6 +279,7 @@ template std::string to_json_line(const PlotRows&);
 template std::string to_json_line(const Reply&);
 template std::string to_json_line(const Request&);
 template std::string to_json_line(const RunInfo&);
+template std::string to_json_document(const CheckReport&);
 template std::string to_json_document(const Comparison&);
 template std::string to_json_document(const GbenchFile&);
 template std::string to_json_document(const ResultFile&);

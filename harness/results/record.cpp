@@ -11,6 +11,13 @@
 
 namespace ffnbench {
 
+std::optional<std::string_view> candidate_in(std::string_view warning) {
+  for (const std::string_view start : {kDroppedCandidate, kLostCandidate}) {
+    if (warning.starts_with(start)) return warning.substr(0, warning.find("): ")).substr(start.size());
+  }
+  return std::nullopt;
+}
+
 std::string outcome_of(const Record& record) {
   return fmt::format("{}{}", name_of(record.status), record.message ? ": " + *record.message : "");
 }

@@ -14,13 +14,17 @@ namespace ffnbench {
 
 enum class Status { ok, unsupported, out_of_memory, wrong, crashed, timeout };
 
-// `unsupported` and `out_of_memory` are facts about a device; these are faults.
-constexpr bool is_failure(Status status) {
-  return status == Status::wrong || status == Status::crashed || status == Status::timeout;
-}
+constexpr bool ends_worker(Status status) { return status == Status::crashed || status == Status::timeout; }
 
-// Starts a warning that goes on " (CANDIDATE): FAULT".
+// `unsupported` and `out_of_memory` are facts about a device; these are faults.
+constexpr bool is_failure(Status status) { return status == Status::wrong || ends_worker(status); }
+
+// These start warnings that go on " (CANDIDATE): FAULT". A lost one failed to compile or launch, faulted or hung.
 inline constexpr std::string_view kDroppedCandidate = "dropped a wrong candidate";
+inline constexpr std::string_view kLostCandidate = "lost a candidate";
+
+// The candidate of such a warning.
+std::optional<std::string_view> candidate_in(std::string_view warning);
 
 // Samples or rounds that spread or drift by more than this share are flagged.
 inline constexpr double kUnsteady = 0.10;

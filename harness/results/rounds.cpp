@@ -40,6 +40,7 @@ std::vector<std::string> combine_warnings(std::span<const Record> rounds) {
       std::string kind = warning;
       std::erase_if(
           kind, [](char letter) { return std::string_view("+-.0123456789").find(letter) != std::string_view::npos; });
+      if (const auto candidate = candidate_in(warning)) kind = *candidate;  // whose figures are part of its name
       if (kinds.insert(kind).second || &round == rounds.data()) warnings.push_back(warning);
     }
   }
@@ -68,12 +69,19 @@ void combine_times(Record& record, std::span<const Record> rounds) {
 Record combine_rounds(std::span<const Record> rounds) {
   if (rounds.size() == 1) return rounds.front();
   const auto stop = std::ranges::find_if(rounds, [](const Record& round) { return round.status != Status::ok; });
-  Record record = stop == rounds.end() ? rounds.front() : *stop;
+  // A case that loses its kernel in a later round is tuned again, and the earlier times are not those of the new one.
+  const auto first = std::ranges::find(rounds, rounds.back().implementation, &Record::implementation);
+  Record record = stop == rounds.end() ? *first : *stop;
   record.warnings = combine_warnings(rounds);
   if (stop != rounds.end()) {
     record.message = fmt::format("in round {}: {}", stop - rounds.begin() + 1, record.message.value_or(""));
     return record;
   }
+  if (first != rounds.begin()) {
+    record.warnings.push_back(
+        fmt::format("the kernels changed in round {}, and only rounds from there count", first - rounds.begin() + 1));
+  }
+  rounds = {first, rounds.end()};
   for (const Record& round : rounds.subspan(1)) {
     record.error = std::max(record.error, round.error);
     if (round.busy_rounds) record.busy_rounds = record.busy_rounds.value_or(0) + *round.busy_rounds;

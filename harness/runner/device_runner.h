@@ -6,22 +6,24 @@
 #include <tuple>
 
 #include "results/result_file.h"
-#include "runner/worker_process.h"
+#include "runner/device_workers.h"
 #include "scenario/plan.h"
 
 namespace ffnbench {
 
-// Measures cases on one device through a worker, which it replaces whenever that fails. Throws Interrupted.
+// Measures cases on one device, and the ceilings that they are held against. Throws Interrupted.
 class DeviceRunner {
  public:
   DeviceRunner(DeviceInfo device, RunOptions options, RunInfo run, Command worker)
-      : device_{std::move(device)}, options_(std::move(options)), run_(std::move(run)), command_(std::move(worker)) {}
+      : device_{std::move(device)},
+        options_(std::move(options)),
+        run_(std::move(run)),
+        workers_(device_.info, std::move(worker), options_.timeout_s) {}
 
-  // One round of a case. The first tunes it and fills in `picks`, which later ones follow.
+  // One round of a case. The first tunes it and fills in `picks`, which later ones follow while those work.
   Record measure(const Case& planned, Picks& picks);
 
-  // After a crash or a hang: why even a tiny case fails, if it does so again after a pause.
-  std::optional<std::string> lasting_fault();
+  std::optional<std::string> lasting_fault() { return workers_.lasting_fault(); }
 
   // Ends the worker, so that the next round has a fresh one.
   void end_round();
@@ -39,20 +41,18 @@ class DeviceRunner {
   // What keeps a ceiling's troubles from costing time again after every case.
   struct CeilingHistory {
     std::optional<std::string> failure;
+    std::vector<CandidateFault> left_out;
     bool only_when_busy = true;
     double unreached_per_s = 0;  // a case's rate that measuring again did not get to
   };
 
-  Reply ask(Request request, double timeout_s);
-  Record try_case(const Case& spec, const MeasureOptions& options, double timeout_s, Picks& picks);
   std::optional<std::vector<double>> probe_us(const Case& spec, Limit limit);
   void measure_ceiling(const Case& spec, Limit limit, CeilingHistory& history);
 
   MeasuredDevice device_;
   RunOptions options_;
   RunInfo run_;
-  Command command_;
-  std::optional<WorkerProcess> worker_;
+  DeviceWorkers workers_;
   std::map<std::pair<std::optional<int>, Limit>, std::optional<double>> probes_us_;  // of this round
   std::map<std::tuple<std::optional<int>, Limit, std::optional<Precision>>, CeilingHistory> histories_;
 };

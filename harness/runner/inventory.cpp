@@ -64,6 +64,8 @@ Command worker_command(const std::string& backend, const fs::path& folder) {
   return {folder / fmt::format("{}{}", kWorkerPrefix, backend)};
 }
 
+bool is_backend(const std::string& name) { return known_backends().contains(name); }
+
 void check_backend_names(const std::vector<DeviceSelector>& selectors) {
   const std::set<std::string> known = known_backends();
   for (const DeviceSelector& selector : selectors) {
@@ -89,7 +91,9 @@ Inventory take_inventory(const std::vector<DeviceSelector>& selectors) {
     };
     if (std::ranges::none_of(selectors, means_it)) continue;
     try {
-      const Greeting greeting = WorkerProcess(worker_command(backend)).greeting();
+      WorkerProcess worker(worker_command(backend));
+      worker.finish();
+      const Greeting& greeting = worker.greeting();
       inventory.devices.insert(inventory.devices.end(), greeting.devices.begin(), greeting.devices.end());
       if (greeting.devices.empty()) inventory.unavailable[backend] = greeting.unavailable.value_or("no device");
       if (greeting.unusable) inventory.unavailable.insert(greeting.unusable->begin(), greeting.unusable->end());

@@ -17,6 +17,8 @@ const std::filesystem::path& program_folder();
 Command worker_command(const std::string& backend);
 Command worker_command(const std::string& backend, const std::filesystem::path& folder);  // of another build
 
+bool is_backend(const std::string& name);  // installed or not
+
 // Throws InputError for a backend that no machine has. Starts nothing.
 void check_backend_names(const std::vector<DeviceSelector>& selectors);
 

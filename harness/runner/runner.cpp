@@ -55,7 +55,7 @@ class Campaign {
     }
     observer_->case_finished(record, round);
 
-    if (record.status != Status::crashed && record.status != Status::timeout) return;
+    if (!ends_worker(record.status)) return;
     if (const std::optional<std::string> fault = runner_.lasting_fault()) {
       given_up_ = true;
       observer_->device_given_up(schedule_->device, *fault);

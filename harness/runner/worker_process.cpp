@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <span>
@@ -66,11 +66,18 @@ WorkerProcess::WorkerProcess(const Command& command) {
   if (const std::error_code error = process_.start(command, options)) {
     fail(Status::crashed, fmt::format("cannot start {}: {}", command.front(), error.message()));
   }
-  greeting_ = receive<Greeting>(kStartSeconds);
+  AwakeClock clock;
+  const std::optional<std::string> line = read_line(clock, kStartSeconds);
+  if (!line) fail(Status::timeout, fmt::format("the worker did not start within {} s", kStartSeconds));
+  greeting_ = parse<Greeting>(*line);
 }
 
 WorkerProcess::~WorkerProcess() {
   if (!process_.kill()) wait_for_exit();  // so that the next worker finds the memory free
+}
+
+void WorkerProcess::finish() {
+  if (!process_.close(reproc::stream::in)) wait_for_exit();
 }
 
 // The wait is bounded because a process stuck in a driver can outlast even SIGKILL.
@@ -82,20 +89,34 @@ std::optional<int> WorkerProcess::wait_for_exit() {
   return std::nullopt;
 }
 
-Reply WorkerProcess::ask(const Request& request, double timeout_s) {
+Reply WorkerProcess::ask(const Request& request, Deadline deadline) {
   stderr_tail_.clear();
-  const std::string line = to_json_line(request);
-  if (process_.write(reinterpret_cast<const std::uint8_t*>(line.data()), line.size()).second) fail_as_dead();
-  auto reply = receive<Reply>(timeout_s);
-  if (!request.ceiling && !request.probe && (!reply.record || reply.record->spec != request.spec)) {
-    fail(Status::crashed, "the worker answered something other than the case");
+  trial_.reset();
+  const std::string question = to_json_line(request);
+  if (process_.write(reinterpret_cast<const std::uint8_t*>(question.data()), question.size()).second) fail_as_dead();
+  AwakeClock clock;
+  double heard_s = 0;
+  while (const auto line = read_line(clock, (deadline.restarts ? heard_s : 0) + deadline.seconds)) {
+    auto reply = parse<Reply>(*line);
+    if (reply.progress) {
+      trial_ = reply.progress->trial;
+      heard_s = clock.tick();
+      continue;
+    }
+    const bool is_answer =
+        request.check ? reply.checked.has_value()
+                      : request.ceiling || request.probe || (reply.record && reply.record->spec == request.spec);
+    if (!is_answer) fail(Status::crashed, "the worker answered something other than the case");
+    return reply;
   }
-  return reply;
+  if (deadline.restarts) fail(Status::timeout, fmt::format("no progress for {:.3g} s", deadline.seconds));
+  // A worker that was getting on has only run out of time, and its candidate is not to blame.
+  if (clock.tick() - heard_s < std::max(deadline.seconds / 2, 1.0)) trial_.reset();
+  fail(Status::timeout, fmt::format("no result within {:.3g} s; --timeout sets the deadline", deadline.seconds));
 }
 
 template <typename Message>
-Message WorkerProcess::receive(double timeout_s) {
-  const std::string line = read_line(timeout_s);
+Message WorkerProcess::parse(const std::string& line) {
   try {
     return from_json<Message>(line);
   } catch (const JsonError&) {
@@ -103,19 +124,17 @@ Message WorkerProcess::receive(double timeout_s) {
   }
 }
 
-std::string WorkerProcess::read_line(double timeout_s) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(timeout_s);
+std::optional<std::string> WorkerProcess::read_line(AwakeClock& clock, double until_s) {
   while (unread_.find('\n') == std::string::npos && std::ssize(unread_) < kMiB) {
     if (interrupting_signal() != 0) throw Interrupted();
-    // Stopped with Ctrl-Z, the runner may find both the deadline and the reply waiting; the reply counts.
-    const auto left = std::chrono::ceil<reproc::milliseconds>(deadline - std::chrono::steady_clock::now());
+    const double left_ms = std::clamp<double>((until_s - clock.tick()) * 1e3, 0, kPollInterval.count());
     const int interests = reproc::event::out | (stderr_open_ ? reproc::event::err : 0);
-    const int events = process_.poll(interests, std::clamp(left, reproc::milliseconds(0), kPollInterval)).first;
+    const int events = process_.poll(interests, reproc::milliseconds(static_cast<int>(std::ceil(left_ms)))).first;
     if ((events & reproc::event::err) != 0) stderr_open_ = read_some(reproc::stream::err, stderr_tail_);
     if ((events & reproc::event::out) != 0) {
       if (!read_some(reproc::stream::out, unread_)) fail_as_dead();
-    } else if (left.count() <= 0) {
-      fail(Status::timeout, fmt::format("no result within {:.3g} s; --timeout sets the deadline", timeout_s));
+    } else if (left_ms == 0) {
+      return std::nullopt;
     }
   }
   const std::size_t length = std::min(unread_.find('\n'), unread_.size());
@@ -147,10 +166,9 @@ void WorkerProcess::fail_as_dead() {
 void WorkerProcess::fail(Status status, const std::string& what) {
   constexpr std::size_t kLines = 3;
   const std::string_view tail = trim(stderr_tail_);
-  if (tail.empty()) throw WorkerFailure(status, what);
   const std::vector<std::string_view> lines = split(tail, '\n');
-  throw WorkerFailure(
-      status, fmt::format("{}: {}", what, fmt::join(std::span(lines).last(std::min(kLines, lines.size())), " | ")));
+  const auto last_lines = std::span(lines).last(std::min(kLines, lines.size()));
+  throw WorkerFailure(status, tail.empty() ? what : fmt::format("{}: {}", what, fmt::join(last_lines, " | ")), trial_);
 }
 
 }  // namespace ffnbench

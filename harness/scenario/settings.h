@@ -44,7 +44,7 @@ inline constexpr auto kKeys = std::to_array<Key>({
     {"rounds", Scope::run, "N", "Measure every case N times, each time in a fresh process (default 1)"},
     {"seed", Scope::run, "N", "Seed of the operands and of the order of cases (default 1)"},
     {"label", Scope::run, "TEXT", "A note to keep in every record"},
-    {"timeout", Scope::run, "SECONDS", "Deadline for each case (default: grows with the case)"},
+    {"timeout", Scope::run, "SECONDS", "Deadline for each case (default: none while it makes progress)"},
     {"dump", Scope::run, "DIR", "Save the operands and output of a single case as .npy files"},
 });
 

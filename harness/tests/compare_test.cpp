@@ -237,6 +237,17 @@ TEST(Gate, KnowsADroppedCandidateByItsNameAndNotItsError) {
   EXPECT_EQ(verdict(dropping(" (up=ab): error 0.5"), dropping(" (up=a): error 0.5")), CaseVerdict::wrong_candidate);
 }
 
+TEST(Gate, TreatsANewlyLostCandidateAsAWrongOne) {
+  const auto losing = [](const char* candidate) {
+    Record record = with_samples({100});
+    record.warnings = {std::string(kLostCandidate) + candidate};
+    return record;
+  };
+  EXPECT_EQ(verdict(with_samples({100}), losing(" (up=a): signal 11")), CaseVerdict::wrong_candidate);
+  EXPECT_EQ(verdict(losing(" (up=a): signal 11"), losing(" (up=a): it failed twice before")), CaseVerdict::unchanged);
+  EXPECT_EQ(verdict(losing(" (up=b): signal 11"), losing(" (up=a): signal 11")), CaseVerdict::wrong_candidate);
+}
+
 TEST(PairedGate, RarelyCriesWolfHoweverOftenItLooks) {
   for (const Noise& noise : {kCalm, kRough, kOutliers, kDrift, kEverything}) {
     const int alarms = count_of(400, [&](int seed) { return paired_verdict(noise, seed, 1) == CaseVerdict::slower; });

@@ -85,6 +85,14 @@ TEST(Measuring, FailsOnAClockThatStandsStill) {
   EXPECT_TRUE(has(refusal<std::runtime_error>([] { measure_among({{100, Fault::stopped_clock}}); }), "clock"));
 }
 
+TEST(Measuring, ReadsNothingBackBetweenTheWarmUpAndTheSamples) {
+  std::vector<std::ptrdiff_t> runs_before_read;
+  FakeDevice device({.on_read = [&] { runs_before_read.push_back(std::ssize(device.runs)); }});
+  const Record record = measure_case(device, kCase, {});
+  // The first two follow the lone passes, and the next has to come after all the samples.
+  EXPECT_GT(runs_before_read.at(2) - runs_before_read.at(1), std::ssize(values_in(record.samples_us)));
+}
+
 TEST(Tuning, KeepsTheFastestCorrectCandidateAndNamesWrongOnes) {
   const Record record = measure_among(
       {{10, Fault::no_last_token}, {300}, {5, Fault::unsupported}, {200}, {20, Fault::stale_input}, {250}});
@@ -134,12 +142,15 @@ TEST(Tuning, SaysWhyNoCandidateWorks) {
 TEST(Tuning, HappensOnlyInTheFirstRound) {
   std::vector<Candidate> candidates = {{300}, {200}};
   FakeDevice device({.candidates = [&](const Case&) { return candidates; }});
-  Picks picks;
-  EXPECT_EQ(measure_case(device, kCase, {}, picks).implementation, "candidate 1");
+  const Picks picks = measure_case(device, {.spec = kCase}).picks;
+  const auto later_round = [&] {
+    return measure_case(device, {.spec = kCase, .picks = picks}).record.value_or(Record());
+  };
+  EXPECT_EQ(later_round().implementation, "candidate 1");
   candidates = {{100}, {250}};
-  EXPECT_NEAR(measure_case(device, kCase, {}, picks).latency_us.value_or(0), 250, 1e-6);
+  EXPECT_NEAR(later_round().latency_us.value_or(0), 250, 1e-6);
   candidates = {{100}, {250, Fault::no_last_token}};
-  EXPECT_EQ(measure_case(device, kCase, {}, picks).status, Status::wrong);
+  EXPECT_EQ(later_round().status, Status::wrong);
 }
 
 TEST(Tuning, FindsAnotherBuildsPickByName) {
@@ -162,6 +173,21 @@ TEST(Ceilings, AreTheBestProbe) {
   EXPECT_NEAR(measure_ceiling(device, kCase, Limit::memory).value_or(MeasuredCeiling()).per_s, 1e12, 1);
   EXPECT_NEAR(measure_ceiling(device, kCase, Limit::compute).value_or(MeasuredCeiling()).per_s, fake::kFlopsPerSecond,
               10);
+}
+
+TEST(Ceilings, LeaveOutAProbeWhoseResultIsWrong) {
+  FakeDevice device({.fastest_probe = Fault::no_work});
+  const MeasuredCeiling ceiling = measure_ceiling(device, kCase, Limit::memory).value_or(MeasuredCeiling());
+  EXPECT_NEAR(ceiling.per_s, 0.7e12, 1);
+  EXPECT_EQ(ceiling.left_out, (std::vector<CandidateFault>{{"probe 1", "its result is wrong"}}));
+}
+
+TEST(Ceilings, LeaveOutALibraryProductThatDoesNothing) {
+  FakeDevice device({.library = Candidate{100, Fault::no_work}});
+  const MeasuredCeiling ceiling = measure_ceiling(device, {.threads = 2}, Limit::compute).value_or(MeasuredCeiling());
+  EXPECT_NEAR(ceiling.per_s, fake::kFlopsPerSecond, 10);  // the library's rate would be four times that
+  EXPECT_EQ(ceiling.left_out,
+            (std::vector<CandidateFault>{{"the library's product", "y[0, 0] was not written or is not finite"}}));
 }
 
 TEST(MemoryPlan, CopiesOverflowTheCaches) {

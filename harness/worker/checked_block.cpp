@@ -9,10 +9,7 @@ void CheckedBlock::choose(const Choice& choice) {
   block_->choose(choice);
 }
 
-double CheckedBlock::warm_up(const WarmUp& need) {
-  block_->poison();
-  return checked({stopwatch_.warm_up(need)}).front().device_us * 1e-6;
-}
+double CheckedBlock::warm_up(const WarmUp& need) { return stopwatch_.warm_up(need).device_us * 1e-6; }
 
 std::vector<Sample> CheckedBlock::sample(double seconds, int count) {
   block_->poison();

@@ -16,14 +16,18 @@ class WrongOutput : public std::runtime_error {
   std::optional<double> error;
 };
 
-// No time without a right answer: every way of running a block poisons its buffers first, checks what the last
+// No time without a right answer: every way of timing a block poisons its buffers first, checks what the last
 // pass left, and throws WrongOutput rather than return the times.
 class CheckedBlock {
  public:
   CheckedBlock(Block& block, const AnswerKey& key) : block_(&block), key_(&key), stopwatch_(block) {}
 
   void choose(const Choice& choice);
-  double warm_up(const WarmUp& need);  // returns the seconds that a pass takes
+
+  // Returns the seconds that a pass takes, for planning the samples. Nothing is read back, since a GPU would cool down
+  // meanwhile, and then run the samples faster than it can keep up.
+  double warm_up(const WarmUp& need);
+
   std::vector<Sample> sample(double seconds, int count);
   std::vector<Sample> single_calls(int count);
 

@@ -12,6 +12,8 @@
 #include "backend/backend.h"
 #include "results/json.h"
 #include "results/messages.h"
+#include "worker/announcements.h"
+#include "worker/check_case.h"
 #include "worker/measure_case.h"
 #include "worker/measure_ceiling.h"
 
@@ -19,11 +21,12 @@ namespace ffnbench {
 namespace {
 
 Reply answer(const Request& request, Device& device) {
-  if (request.ceiling) return {.ceiling = measure_ceiling(device, request.spec, *request.ceiling)};
+  const Setbacks setbacks = request.setbacks.value_or(Setbacks());
+  const bool checks = request.check.value_or(false);
+  if (request.ceiling && checks) return {.checked = check_probes(device, request.spec, *request.ceiling, setbacks)};
+  if (request.ceiling) return {.ceiling = measure_ceiling(device, request.spec, *request.ceiling, setbacks)};
   if (request.probe) return {.probe_us = time_probe_us(device, request.spec, *request.probe)};
-  Reply reply{.picks = request.picks};
-  reply.record = measure_case(device, request.spec, request.options, reply.picks);
-  return reply;
+  return checks ? check_case(device, request) : measure_case(device, request);
 }
 
 void serve() {
@@ -50,6 +53,9 @@ void serve() {
     const auto request = from_json<Request>(line);
     const auto found = std::ranges::find(greeting.devices, request.device, &DeviceInfo::id);
     if (found == greeting.devices.end()) throw std::runtime_error(request.device + " is gone");
+    send_progress_to([&](const Progress& progress) {
+      if (request.setbacks) send(Reply{.progress = progress});
+    });
     send(answer(request, *devices[found - greeting.devices.begin()]));
   }
 }
@@ -68,7 +74,7 @@ int main(int argc, char** /*argv*/) {
     ffnbench::serve();
     return 0;
   } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';  // the runner records it, and starts a fresh worker for the next case
+    std::cerr << error.what() << '\n';  // the runner records it, and starts a fresh worker
     return 1;
   }
 }

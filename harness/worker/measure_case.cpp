@@ -1,14 +1,19 @@
 #include "worker/measure_case.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <system_error>
 
+#include "backend/progress.h"
 #include "support/host_limits.h"
+#include "worker/announcements.h"
 #include "worker/busy.h"
 #include "worker/checked_block.h"
 #include "worker/dump.h"
 #include "worker/memory_plan.h"
+#include "worker/outcome.h"
 #include "worker/tuner.h"
 
 namespace ffnbench {
@@ -51,8 +56,13 @@ void time_block(Record& record, CheckedBlock& block, Device& device, const WarmU
   set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
 }
 
-void measure(Record& record, Device& device, const MeasureOptions& options, Picks& picks) {
+void add_warnings(Record& record, std::string_view start, const std::vector<CandidateFault>& faults) {
+  for (const auto& [name, reason] : faults) record.warnings.push_back(fmt::format("{} ({}): {}", start, name, reason));
+}
+
+void measure(Record& record, Reply& reply, Device& device, const Request& request) {
   const Case& spec = record.spec;
+  const MeasureOptions& options = request.options;
   const Offer offer = device.offer(spec);
   const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
   if (plan.warning) record.warnings.push_back(*plan.warning);
@@ -62,20 +72,35 @@ void measure(Record& record, Device& device, const MeasureOptions& options, Pick
 
   const Operands operands = make_operands(spec, options.seed);
   const std::unique_ptr<Block> block = device.build(spec, operands, plan.weight_copies);
+  report_progress();
   const AnswerKey key(spec, operands, options.seed);
   CheckedBlock checked(*block, key);
-  try {
-    if (!picks) picks = to_picks(tune(checked, offer, options.time_s, record.warnings), offer);
-    checked.choose(to_choice(*picks, offer));
+  CandidateSearch search(offer.knobs, request.setbacks.value_or(Setbacks()));
+  Picks& picks = reply.picks;
+  const bool tunes = !picks || search.has_failed(to_choice(*picks, offer));
+  const Outcome outcome = outcome_of([&] {
+    if (tunes) {
+      search.prepare(*block);
+      picks = to_picks(tune(checked, search, offer, options.time_s), offer);
+    }
+    const Choice choice = to_choice(*picks, offer);
+    announce(search.trial_of(choice));
+    checked.choose(choice);
     set_footprint(record, block->info());
     time_block(record, checked, device, offer.warm_up, options.time_s);
     record.precision_loss = key.precision_loss(block->read(), checked.last_input());
-  } catch (const WrongOutput& wrong) {
-    record.status = Status::wrong;
-    record.message = wrong.what();
-    record.error = wrong.error;
+  });
+  const bool has_output = outcome.status == Status::ok || outcome.status == Status::wrong;
+  if (!has_output) record = planned_record(request.spec);
+  add_warnings(record, kDroppedCandidate, search.wrong());
+  if (tunes) add_warnings(record, kLostCandidate, search.lost());
+  reply.lost = search.failures();
+  if (outcome.status != Status::ok) {
+    record.status = outcome.status;
+    record.message = outcome.message;
+    record.error = outcome.error;
   }
-  if (!options.dump_folder) return;
+  if (!options.dump_folder || !has_output) return;
   try {
     dump_case(*options.dump_folder, operands, checked.last_input(), block->read(), block->gradients());
   } catch (const std::system_error& error) {  // no reason to lose the measurement
@@ -85,29 +110,16 @@ void measure(Record& record, Device& device, const MeasureOptions& options, Pick
 
 }  // namespace
 
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options) {
-  Picks picks;
-  return measure_case(device, spec, options, picks);
-}
-
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, Picks& picks) {
-  const auto not_run = [&](Status status, const char* reason) {
-    Record record = planned_record(spec);
-    record.status = status;
-    record.message = reason;
-    return record;
-  };
-  try {
-    Record record = planned_record(spec);
-    measure(record, device, options, picks);
-    return record;
-  } catch (const Unsupported& unsupported) {
-    return not_run(Status::unsupported, unsupported.what());
-  } catch (const OutOfMemory& shortage) {
-    return not_run(Status::out_of_memory, shortage.what());
-  } catch (const std::bad_alloc&) {
-    return not_run(Status::out_of_memory, "an allocation failed");
+Reply measure_case(Device& device, const Request& request) {
+  Reply reply{.picks = request.picks};
+  Record record = planned_record(request.spec);
+  if (const Outcome outcome = outcome_of([&] { measure(record, reply, device, request); }); outcome.message) {
+    record = planned_record(request.spec);
+    record.status = outcome.status;
+    record.message = outcome.message;
   }
+  reply.record = record;
+  return reply;
 }
 
 }  // namespace ffnbench

@@ -6,11 +6,12 @@
 
 namespace ffnbench {
 
-// Sets the case up, tunes it, verifies it and times it. The record lacks only where it ran and its floor.
-// What the device throws, other than Unsupported and std::bad_alloc, goes on to the caller.
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options);
+// Sets the case up, tunes it, verifies it and times it. The reply's record lacks only where it ran and its floor. A
+// request that has picks is not tuned, unless they have failed. What a worker cannot carry on after is thrown.
+Reply measure_case(Device& device, const Request& request);
 
-// The same for one of several rounds. The first leaves its choice in `picks`, and the others use that untuned.
-Record measure_case(Device& device, const Case& spec, const MeasureOptions& options, Picks& picks);
+inline Record measure_case(Device& device, const Case& spec, const MeasureOptions& options) {
+  return measure_case(device, {.spec = spec, .options = options}).record.value_or(Record());
+}
 
 }  // namespace ffnbench

@@ -6,6 +6,8 @@
 #include <exception>
 #include <stdexcept>
 
+#include "backend/progress.h"
+
 namespace ffnbench {
 namespace {
 
@@ -59,6 +61,7 @@ std::vector<Sample> Stopwatch::benchmark(std::optional<double> seconds, int coun
       try {
         const Timing timing = work_->run(next_pass_, state.max_iterations);
         next_pass_ += state.max_iterations;
+        report_progress();
         // With manual time, a clock that stands still would have the library add passes for ever.
         if (!(timing.device_seconds > 0)) throw std::runtime_error("the device's clock did not advance");
         state.SetIterationTime(timing.device_seconds);

@@ -1,35 +1,14 @@
 #include "worker/tuner.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <exception>
 
 namespace ffnbench {
 namespace {
 
 constexpr int kSamplesPerCandidate = 5;
-constexpr double kShareOfTime = 0.1;      // for each candidate
-constexpr double kWorthSwitching = 0.98;  // a closer race is noise, and would make the choice vary from run to run
+constexpr double kShareOfTime = 0.1;  // for each candidate
 constexpr double kHopeless = 1.5;
 constexpr double kSlowestStartUs = 50e3;  // that a first pass may spend on compiling, or lose to a hiccup
-
-std::string describe(const std::vector<Knob>& knobs, const Choice& choice) {
-  std::vector<std::string> parts;
-  parts.reserve(knobs.size());
-  for (std::size_t i = 0; i < knobs.size(); ++i) parts.push_back(knobs[i].name + '=' + knobs[i].options[choice[i]]);
-  return fmt::to_string(fmt::join(parts, ", "));
-}
-
-// Steps like an odometer; false once every choice has been seen.
-bool advance(const std::vector<Knob>& knobs, Choice& choice) {
-  for (std::size_t i = 0; i < knobs.size(); ++i) {
-    if (++choice[i] < knobs[i].options.size()) return true;
-    choice[i] = 0;
-  }
-  return false;
-}
 
 double time_briefly(CheckedBlock& block, double time_s, std::optional<double> best_us) {
   const double budget_us = time_s * kShareOfTime * 1e6;
@@ -48,45 +27,18 @@ double time_briefly(CheckedBlock& block, double time_s, std::optional<double> be
 
 }  // namespace
 
-Choice tune(CheckedBlock& block, const Offer& offer, double time_s, std::vector<std::string>& warnings) {
-  const std::vector<Knob>& knobs = offer.knobs;
-  Choice best(knobs.size());
-  if (std::ranges::all_of(knobs, [](const Knob& knob) { return knob.options.size() == 1; })) return best;
-
-  std::exception_ptr failure;
-  std::vector<Choice> tried;
+Choice tune(CheckedBlock& block, CandidateSearch& search, const Offer& offer, double time_s) {
+  const bool has_rivals = std::ranges::any_of(offer.knobs, [](const Knob& knob) { return knob.options.size() > 1; });
   std::optional<double> best_us;
-  const auto attempt = [&](const Choice& choice) -> std::optional<double> {
-    if (std::ranges::count(tried, choice) > 0) return std::nullopt;
-    tried.push_back(choice);
-    try {
-      block.choose(choice);
-      // Or the first candidate, and any that took long to pack or compile, would lose to a cold clock.
-      if (!best_us || Stopwatch::has_rested()) block.warm_up(offer.warm_up);
-      return time_briefly(block, time_s, best_us);
-    } catch (const WrongOutput& wrong) {
-      warnings.push_back(fmt::format("{} ({}): {}", kDroppedCandidate, describe(knobs, choice), wrong.what()));
-      failure = std::current_exception();
-    } catch (const Unsupported&) {
-      if (!failure) failure = std::current_exception();
-    }
-    return std::nullopt;
-  };
-
-  // One knob at a time needs a correct block to start from, and the first options need not be one.
-  while (!(best_us = attempt(best))) {
-    if (!advance(knobs, best)) std::rethrow_exception(failure);
-  }
-  for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
-    Choice candidate = best;
-    for (candidate[knob] = 0; candidate[knob] < knobs[knob].options.size(); ++candidate[knob]) {
-      if (const auto us = attempt(candidate); us && *us < *best_us * kWorthSwitching) {
-        best_us = us;
-        best = candidate;
-      }
-    }
-  }
-  return best;
+  return search.cheapest([&](const Choice& choice) {
+    if (!has_rivals) return 0.0;
+    block.choose(choice);
+    // Or the first candidate, and any that took long to pack or compile, would lose to a cold clock.
+    if (!best_us || Stopwatch::has_rested()) block.warm_up(offer.warm_up);
+    const double us = time_briefly(block, time_s, best_us);
+    best_us = std::min(us, best_us.value_or(us));
+    return us;
+  });
 }
 
 std::vector<Pick> to_picks(const Choice& choice, const Offer& offer) {

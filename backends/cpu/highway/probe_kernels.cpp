@@ -25,8 +25,8 @@ std::uint32_t read_streams(const std::byte* data, std::int64_t bytes, int stream
       const std::uint32_t* from = words + stream * length + step;
       auto part = hn::Zero(tag);
       HWY_UNROLL(16)
-      for (std::size_t i = 0; i < kWordsPerStep; i += hn::Lanes(tag)) part = hn::Xor(part, hn::Load(tag, from + i));
-      seen = hn::Xor(seen, part);
+      for (std::size_t i = 0; i < kWordsPerStep; i += hn::Lanes(tag)) part = hn::Add(part, hn::Load(tag, from + i));
+      seen = hn::Add(seen, part);
     }
   }
   return hn::ReduceSum(tag, seen);
@@ -79,10 +79,16 @@ HWY_INLINE MultiplyResult multiply(const std::byte* data, std::int64_t rounds) {
       }
     }
   }
-  for (const auto& sum : sums) odd_sums = hn::Add(odd_sums, sum);
+  for (auto& sum : sums) {
+    if constexpr (kBits == 4 && kSlowByteProducts) {
+      const hn::Repartition<std::int16_t, decltype(sum_tag)> pair_tag;
+      sum = hn::WidenMulPairwiseAdd(sum_tag, hn::BitCast(pair_tag, sum), hn::Set(pair_tag, 1));
+    }
+    odd_sums = hn::Add(odd_sums, sum);
+  }
   const std::size_t products_per_round = kCount / step * kRows * kColumns * lanes;
   return {2.0 * static_cast<double>(rounds) * static_cast<double>(products_per_round),
-          static_cast<float>(hn::ReduceSum(sum_tag, odd_sums))};
+          static_cast<double>(hn::ReduceSum(sum_tag, odd_sums)), lanes, kRows, kColumns};
 }
 
 MultiplyResult products(WeightFormat format, const std::byte* data, std::int64_t rounds) {

@@ -114,11 +114,9 @@ void judge_memory(CaseComparison& row, const Record& base, const Record& next, d
 
 void judge_candidates(CaseComparison& row, const Record* base, const Record& next) {
   for (const std::string& warning : next.warnings) {
-    if (!warning.starts_with(kDroppedCandidate)) continue;
-    const std::string candidate = warning.substr(0, warning.find("): ")) + ')';  // the figures in the fault vary
-    const auto names_it = [&](const std::string& earlier) {
-      return earlier == warning || earlier.starts_with(candidate);
-    };
+    const auto candidate = candidate_in(warning);  // the figures in the fault vary
+    if (!candidate) continue;
+    const auto names_it = [&](const std::string& earlier) { return candidate_in(earlier) == candidate; };
     if (base == nullptr || std::ranges::none_of(base->warnings, names_it))
       find(row, CaseVerdict::wrong_candidate, warning);
   }

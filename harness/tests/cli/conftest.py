@@ -23,13 +23,13 @@ class Program:
 
     schema = SCHEMA
 
-    def __init__(self, folder, worker):
+    def __init__(self, folder, worker, name=None):
         self.bin = folder / "bin"
         self.folder = folder / "wörk dir"
         self.bin.mkdir()
         self.folder.mkdir()
-        for program in (BUILD / "bin/ffnbench", worker):
-            shutil.copy(program, self.bin)
+        shutil.copy(BUILD / "bin/ffnbench", self.bin)
+        shutil.copy(worker, self.bin / (name or worker.name))
 
     def start(self, *args, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
@@ -83,6 +83,15 @@ def cpu(tmp_path):
 @pytest.fixture
 def cuda(tmp_path):
     return with_backend(tmp_path, "cuda")
+
+
+@pytest.fixture
+def emulated(tmp_path):
+    """The CUDA worker on five emulated cards. See backends/cuda/tests/emulation/machine.h for its variables."""
+    worker = BUILD / "tests/ffnbench-cuda-emulated"
+    if not worker.exists():
+        pytest.skip("the emulation of CUDA is not built")
+    return Program(tmp_path, worker, "ffnbench-cuda")
 
 
 @pytest.fixture

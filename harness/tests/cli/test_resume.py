@@ -21,7 +21,7 @@ def statuses(program):
 
 def stop_in_round_2(fake, stop):
     """Leaves a run of two cases that has had one of its three rounds, in which the second candidate won."""
-    env = {"FAKE_PASS_US": "200/100,hang", "FAKE_TURNS": "turns"}
+    env = {"FAKE_PASS_US": "200/100,hang/hang", "FAKE_TURNS": "turns"}
     with fake.start(*ONE, "--batch", "1,2", "--rounds", "3", env=env) as process:
         assert [process.stderr.readline()[:5] for _ in range(2)] == ["[1/6]", "[2/6]"]
         while (fake.folder / "turns").read_text() != "..":

@@ -35,6 +35,12 @@ void misbehave(Fault fault) {
   while (fault == Fault::hang) pause();
 }
 
+std::vector<Candidate> candidates_of(const Script& script, const Case& spec) {
+  if (spec.kernel != Kernel::library) return script.candidates(spec);
+  if (!script.library) throw Unsupported("the fake device has no library");
+  return {*script.library};
+}
+
 class FakeBlock : public Block {
  public:
   FakeBlock(FakeDevice& device, const Script& script, const Case& spec, Operands operands)
@@ -45,17 +51,22 @@ class FakeBlock : public Block {
         hidden_(spec.batch * spec.hidden),
         y_(spec.batch * spec.d) {}
 
+  void prepare_candidates() override { script_->on_preparing(); }
+
   void choose(const Choice& choice) override {
     index_ = choice.at(0);
     script_->on_choice(index_);
-    candidate_ = script_->candidates(spec_).at(index_);
+    candidate_ = candidates_of(*script_, spec_).at(index_);
+    if (candidate_.fault == Fault::refused) throw KernelFailure("the driver refuses it");
     if (candidate_.fault == Fault::unsupported) throw Unsupported("not this candidate");
   }
 
   Timing run(std::int64_t first, std::int64_t count) override {
-    misbehave(candidate_.fault);
+    misbehave(candidate_.fault == Fault::crash_later && first > 500 ? Fault::crash : candidate_.fault);
     device_->runs.emplace_back(first, count);
-    for (std::int64_t pass = std::max(first, first + count - 2); pass < first + count; ++pass) compute(pass);
+    for (std::int64_t pass = std::max(first, first + count - 2); pass < first + count; ++pass) {
+      if (candidate_.fault != Fault::no_work) compute(pass);
+    }
     const double seconds =
         static_cast<double>(count) * candidate_.pass_us * script_->slowdown(std::ssize(device_->runs)) * 1e-6;
     return {candidate_.fault == Fault::stopped_clock ? 0 : seconds, seconds + kLaunchUs * 1e-6};
@@ -65,7 +76,10 @@ class FakeBlock : public Block {
     for (Values* values : {&hidden_, &y_}) std::ranges::fill(*values, std::numeric_limits<float>::quiet_NaN());
   }
 
-  Matrix read() override { return stored(y_, spec_.batch); }
+  Matrix read() override {
+    script_->on_read();
+    return stored(y_, spec_.batch);
+  }
 
   BlockInfo info() const override {
     return {fmt::format("candidate {}", index_), "f32", weight_bytes(spec_), 2 * token_bytes(spec_), kWorkspaceBytes};
@@ -136,9 +150,16 @@ class FakeBlock : public Block {
 };
 
 class OneMillisecond : public Work {
+ public:
+  explicit OneMillisecond(Fault fault) : fault_(fault) {}
+
   Timing run(std::int64_t /*first*/, std::int64_t count) override {
+    misbehave(fault_);
     return {static_cast<double>(count) * 1e-3, static_cast<double>(count) * 1e-3};
   }
+
+ private:
+  Fault fault_;
 };
 
 }  // namespace
@@ -155,9 +176,10 @@ DeviceInfo FakeDevice::info() const {
 }
 
 Offer FakeDevice::offer(const Case& spec) const {
-  if (spec.kernel == Kernel::library) throw Unsupported("the fake device has no library");
-  return {.knobs = {{"kernel", std::vector<std::string>(script_.candidates(spec).size(), "fake")}},
-          .bytes_per_copy = weight_bytes(spec)};
+  if (spec.pass == Pass::train) throw Unsupported("the fake device does not train");
+  Knob knob{"kernel", std::vector<std::string>(candidates_of(script_, spec).size())};
+  for (std::size_t i = 0; i < knob.options.size(); ++i) knob.options[i] = fmt::format("candidate {}", i);
+  return {.knobs = {knob}, .bytes_per_copy = weight_bytes(spec)};
 }
 
 std::unique_ptr<Block> FakeDevice::build(const Case& spec, const Operands& operands, std::int64_t weight_copies) {
@@ -169,8 +191,11 @@ std::unique_ptr<Block> FakeDevice::build(const Case& spec, const Operands& opera
 std::vector<Probe> FakeDevice::probes(const Case& /*spec*/, Limit limit, std::int64_t /*cold_bytes*/) {
   const double per_second = limit == Limit::memory ? script_.bytes_per_s() : kFlopsPerSecond;
   std::vector<Probe> probes;
-  for (const double share : {0.5, 1.0, 0.7})
-    probes.push_back({std::make_unique<OneMillisecond>(), share * per_second * 1e-3});
+  for (const double share : {0.5, 1.0, 0.7}) {
+    const Fault fault = share == 1 ? script_.fastest_probe : Fault::none;
+    probes.push_back({std::make_unique<OneMillisecond>(fault), share * per_second * 1e-3,
+                      [=] { return fault == Fault::none; }, fmt::format("probe {}", probes.size())});
+  }
   return probes;
 }
 

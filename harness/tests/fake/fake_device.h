@@ -15,6 +15,7 @@ namespace ffnbench::fake {
 
 enum class Fault {
   none,
+  no_work,
   no_bias,
   no_last_token,
   no_last_input,   // drops the tail of the sum
@@ -25,7 +26,9 @@ enum class Fault {
   wrong_later,      // right for the first few passes only
   unsupported,
   stopped_clock,
+  refused,  // throws KernelFailure
   crash,
+  crash_later,  // after the first few passes
   hang,
   garbage,
 };
@@ -43,6 +46,10 @@ struct Script {
   std::function<double(std::int64_t run)> slowdown = [](std::int64_t) { return 1.0; };
   std::function<double()> bytes_per_s = [] { return 1e12; };  // asked each time that the ceiling is measured
   std::function<void(std::size_t candidate)> on_choice = [](std::size_t) {};
+  std::function<void()> on_preparing = [] {};
+  std::function<void()> on_read = [] {};
+  Fault fastest_probe = Fault::none;   // any fault but a crash gives a wrong result
+  std::optional<Candidate> library{};  // the one candidate of Kernel::library
 };
 
 inline constexpr double kFlopsPerSecond = 1e13;
