@@ -26,6 +26,7 @@ find_package(RapidJSON CONFIG REQUIRED)
 find_package(reproc++ CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 
+include(cmake/precompiling.cmake)
 include(cmake/testing.cmake)
 include(cmake/backends.cmake)
 add_subdirectory(harness)

@@ -24,6 +24,7 @@ dependencies:
   # tests
   - gtest
   - rapidcheck
+  - libboost-devel>=1.88,<2  # Boost.Context, for the threads of the emulated GPU
   - python>=3.11
   - numpy
   - pytest

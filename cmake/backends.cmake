@@ -6,6 +6,17 @@ macro(return_without_backend reason)
   return()
 endmacro()
 
+function(add_conformance name library)
+  if(NOT TARGET conformance_suite)  # compiled once for all backends
+    add_library(conformance_suite OBJECT ${PROJECT_SOURCE_DIR}/backends/tests/conformance_test.cpp)
+    target_include_directories(conformance_suite PRIVATE ${PROJECT_SOURCE_DIR}/backends)
+    target_link_libraries(conformance_suite PUBLIC worker GTest::gtest rapidcheck)
+    target_compile_options(conformance_suite PRIVATE -O0)
+  endif()
+  add_unit_tests(conformance_${name} LIBRARIES conformance_suite ${library})
+  set_tests_properties(conformance_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no device to test: ")
+endfunction()
+
 # Makes the library backend_NAME, the worker ffnbench-NAME, and the conformance suite for its devices. NAME is the
 # folder's.
 function(add_backend name)
@@ -17,9 +28,7 @@ function(add_backend name)
   target_link_libraries(ffnbench-${name} PRIVATE worker_main backend_${name})
 
   if(TESTS_ENABLED)
-    add_unit_tests(conformance_${name} SOURCES ${PROJECT_SOURCE_DIR}/backends/tests/conformance_test.cpp
-                   LIBRARIES backend_${name} worker)
-    set_tests_properties(conformance_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no device to test: ")
+    add_conformance(${name} backend_${name})
   endif()
 endfunction()
 

@@ -4,7 +4,8 @@
 get_property(workers GLOBAL PROPERTY FFNBENCH_WORKERS)
 set(programs ffnbench ${workers})
 
-install(PROGRAMS scripts/slurm.sh DESTINATION share/ffnbench)
+install(PROGRAMS scripts/accept.sh scripts/slurm.sh DESTINATION share/ffnbench)
+install(PROGRAMS scripts/peers/torch_ffn.py scripts/peers/versus.py DESTINATION share/ffnbench/peers)
 install(FILES scripts/plot.py DESTINATION share/ffnbench)
 install(DIRECTORY scripts/plots DESTINATION share/ffnbench PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/ffnbench)
@@ -19,7 +20,7 @@ if(NOT FFNBENCH_BUNDLE)
   return()
 endif()
 
-set(search_path "$ORIGIN/../lib/ffnbench:/usr/local/cuda/lib64")  # the second for cuBLASLt, which is not ours to ship
+set(search_path "$ORIGIN/../lib/ffnbench")
 set_target_properties(${programs} PROPERTIES BUILD_RPATH "$ORIGIN/room-for-the-search-path-of-the-package")
 install(SCRIPT cmake/bundle_libraries.cmake)
 foreach(program IN LISTS programs)

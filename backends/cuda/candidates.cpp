@@ -52,6 +52,7 @@ std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kerne
       add_tiled(candidates, shape);
     }
   }
+  if (!card.has_library) return candidates;
   for (int rank = 0; rank < kLibrarySuggestions; ++rank) {
     candidates.emplace_back(LibraryKernel{kernel != Kernel::unfused, rank});
   }

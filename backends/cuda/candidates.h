@@ -63,7 +63,7 @@ constexpr std::int64_t most_deep_tokens(Precision precision) { return precision 
 // More tiles take more registers.
 constexpr int most_warps(int tiles) { return tiles == 1 ? 16 : 8; }
 
-// Those with the same layout are adjacent, since a change of layout repacks the weights.
+// Empty only without cuBLASLt. Those with the same layout are adjacent, since a change of layout repacks the weights.
 std::vector<Candidate> candidates_for(const ProjectionShape& shape, Kernel kernel, const Card& card);
 
 // How many neighbouring tiles in each direction the tiled kernel runs together.

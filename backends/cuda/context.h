@@ -10,7 +10,7 @@ namespace ffnbench::cuda {
 struct Context {
   Card card;
   Owned<cudaStream_t, cudaStreamDestroy> stream;
-  LibraryHandle library;
+  LibraryHandle library;  // null without cuBLASLt
 };
 
 }  // namespace ffnbench::cuda

@@ -1,61 +1,51 @@
+#include "cuda/cuda_device.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <thread>
 
-#include "backend/backend.h"
+#include "cuda/card_monitor.h"
 #include "cuda/cuda_block.h"
-#include "cuda/nvml.h"
+#include "cuda/kernels/kernels.h"
 #include "cuda/probes.h"
 #include "cuda/training_block.h"
 #include "support/enum_name.h"
 
-namespace ffnbench {
-namespace cuda {
+namespace ffnbench::cuda {
 namespace {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
-// Throttling comes and goes within a case, so a reading at each end would miss it.
-class CardMonitor : public Monitor {
- public:
-  explicit CardMonitor(const std::string& bus_id)
-      : watcher_([this, bus_id](const std::stop_token& stop) {
-          while (!stop.stop_requested()) {
-            if (const auto reading = nvml::read(bus_id)) readings_.push_back(*reading);
-            std::this_thread::sleep_for(std::chrono::milliseconds(25));
-          }
-        }) {}
-
-  std::vector<std::string> warnings() override {
-    watcher_ = {};
-    return nvml::throttle_warnings(readings_);
-  }
-
- private:
-  std::vector<nvml::Reading> readings_;
-  std::jthread watcher_;
-};
-
 class CudaDevice : public Device {
  public:
-  explicit CudaDevice(int index) {
+  CudaDevice(int index, int driver, bool has_library) {
     check(cudaGetDeviceProperties(&properties_, index));
-    card_ = {index, properties_.major * 10 + properties_.minor, properties_.multiProcessorCount,
-             properties_.l2CacheSize};
-    check(cudaDriverGetVersion(&card_.driver));
+    card_ = {index,
+             properties_.major * 10 + properties_.minor,
+             properties_.multiProcessorCount,
+             properties_.l2CacheSize,
+             driver,
+             has_library};
     std::array<char, 32> bus_id{};
     check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), index));
     bus_id_ = bus_id.data();
   }
 
-  bool is_too_old() const { return card_.capability < Card::kOldest; }
+  // Empty if the card can be used.
+  std::optional<std::string> obstacle() const {
+    if (card_.capability >= Card::kOldest && is_built_for(card_.capability)) return std::nullopt;
+    return fmt::format("{} has compute capability {}.{}, and {}", properties_.name, properties_.major,
+                       properties_.minor,
+                       card_.capability < Card::kOldest ? "7.5 or newer is needed"
+                                                        : "this build is for another; scripts/run.sh builds for all");
+  }
 
   DeviceInfo info() const override {
     int runtime = 0;
     check(cudaRuntimeGetVersion(&runtime));
+    std::map<std::string, std::string> libraries = {{"CUDA", version_text(runtime)}};
+    if (card_.has_library) libraries["cuBLASLt"] = cublas().version();
     return {.id = fmt::format("cuda:{}", card_.index),
             .backend = "cuda",
             .name = properties_.name,
@@ -63,7 +53,7 @@ class CudaDevice : public Device {
             .memory_bytes = static_cast<std::int64_t>(properties_.totalGlobalMem),
             .cache_bytes = card_.l2_bytes,
             .driver = nvml::driver_version(),
-            .libraries = {{"CUDA", version_text(runtime)}, {"cuBLASLt", library_version()}},
+            .libraries = libraries,
             .precisions = card_.precisions()};
   }
 
@@ -74,6 +64,11 @@ class CudaDevice : public Device {
                                     properties_.minor));
     }
     Offer offer = spec.pass == Pass::train ? offer_training(spec) : offer_block(spec, card_);
+    const bool lacks_kernels = spec.pass == Pass::train ||
+                               std::ranges::any_of(offer.knobs, [](const Knob& knob) { return knob.options.empty(); });
+    if (!card_.has_library && lacks_kernels) {
+      throw Unsupported("this case needs cuBLASLt, which is missing; `ffnbench devices` says how to get it");
+    }
     offer.cache_bytes = card_.l2_bytes;
     offer.warm_up = kGpuWarmUp;
     offer.shares_host_memory = properties_.integrated != 0;
@@ -85,7 +80,9 @@ class CudaDevice : public Device {
     return (spec.pass == Pass::train ? make_training_block : make_block)(context(), spec, operands, weight_copies);
   }
 
-  std::unique_ptr<Monitor> monitor(const Case& /*spec*/) override { return std::make_unique<CardMonitor>(bus_id_); }
+  std::unique_ptr<Monitor> monitor(const Case& /*spec*/) override {
+    return std::make_unique<CardMonitor>(bus_id_, card_.has_library);
+  }
 
   std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     if (limit == Limit::compute) return compute_probes(context(), spec.precision);
@@ -105,10 +102,10 @@ class CudaDevice : public Device {
   // Made on first use, so that listing the cards takes no memory on any of them.
   const Context& context() {
     check(cudaSetDevice(card_.index));
-    if (!context_.library) {
+    if (!context_.stream) {
       cudaStream_t stream = nullptr;
       check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-      context_ = {card_, decltype(Context::stream)(stream), open_library()};
+      context_ = {card_, decltype(Context::stream)(stream), card_.has_library ? open_library() : nullptr};
     }
     return context_;
   }
@@ -119,15 +116,14 @@ class CudaDevice : public Device {
   Context context_;
 };
 
-int count_cards() {
-  int driver = 0;
-  check(cudaDriverGetVersion(&driver));
+int count_cards(int driver) {
   if (driver == 0) throw std::runtime_error("no NVIDIA driver is installed");
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error == cudaErrorInsufficientDriver) {
-    throw std::runtime_error(fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}; update the driver",
-                                         version_text(driver), version_text(CUDART_VERSION)));
+    throw std::runtime_error(
+        fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}.0; update the driver",
+                    version_text(driver), CUDART_VERSION / 1000));
   }
   if (error == cudaErrorNoDevice) throw std::runtime_error("the NVIDIA driver finds no card");
   check(error);
@@ -135,16 +131,25 @@ int count_cards() {
 }
 
 }  // namespace
-}  // namespace cuda
 
-std::vector<std::unique_ptr<Device>> open_devices() {
+std::vector<std::unique_ptr<Device>> open_cards() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver));
+  const int count = count_cards(driver);
+  const bool has_library = load_cublas(driver);
+  if (!has_library) unusable_devices["cuBLASLt"] = how_to_get_cublas(driver);
   std::vector<std::unique_ptr<Device>> devices;
-  for (int index = 0, count = cuda::count_cards(); index < count; ++index) {
-    auto device = std::make_unique<cuda::CudaDevice>(index);
-    if (!device->is_too_old()) devices.push_back(std::move(device));
+  std::string reason;
+  for (int index = 0; index < count; ++index) {
+    auto device = std::make_unique<CudaDevice>(index, driver, has_library);
+    if (const auto obstacle = device->obstacle()) {
+      reason = unusable_devices[fmt::format("cuda:{}", index)] = *obstacle;
+    } else {
+      devices.push_back(std::move(device));
+    }
   }
-  if (devices.empty()) throw std::runtime_error("no card has compute capability 7.5 or newer");
+  if (devices.empty()) throw std::runtime_error(reason);
   return devices;
 }
 
-}  // namespace ffnbench
+}  // namespace ffnbench::cuda

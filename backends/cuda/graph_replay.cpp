@@ -3,13 +3,7 @@
 #include <chrono>
 #include <vector>
 
-#if CUDART_VERSION < 13000  // where the forms that know about kinds of edges have names of their own
-#undef cudaStreamGetCaptureInfo
-#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
-#define cudaGraphNodeGetDependentNodes cudaGraphNodeGetDependentNodes_v2
-#define cudaGraphRemoveDependencies cudaGraphRemoveDependencies_v2
-#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
-#endif
+#include "cuda/graph_api.h"
 
 namespace ffnbench::cuda {
 namespace {
@@ -25,9 +19,8 @@ void append_last_nodes(cudaStream_t stream, std::vector<cudaGraphNode_t>& nodes)
 
 // Some of cuBLASLt's kernels ask to start early, which at the head of a pass would overlap it with the one before.
 void make_followers_wait(cudaGraph_t graph, cudaGraphNode_t node) {
-  std::size_t count = 0;
-  check(cudaGraphNodeGetDependentNodes(node, nullptr, nullptr, &count));
-  if (count == 0) return;
+  // Not counted first: a query that has no room for the kinds of the edges may fail as lossy.
+  std::size_t count = 64;  // a pass starts with one node, or a few
   std::vector<cudaGraphNode_t> followers(count);
   std::vector<cudaGraphEdgeData> edges(count);
   check(cudaGraphNodeGetDependentNodes(node, followers.data(), edges.data(), &count));

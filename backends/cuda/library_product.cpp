@@ -14,12 +14,11 @@ namespace {
 
 constexpr std::uint32_t kLeastRowAlignment = 64;  // bytes, in a padded row of 16-bit values
 
-// The library may refuse to run even a kernel that it suggested. That costs one candidate, and not the worker.
 void check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_NOT_SUPPORTED) throw Unsupported("cuBLASLt has no kernel for a product of this shape");
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw std::bad_alloc();
   if (status != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error(fmt::format("cuBLASLt: {}", cublasLtGetStatusString(status)));
+    throw std::runtime_error(fmt::format("cuBLASLt: {}", cublas().cublasLtGetStatusString(status)));
 }
 
 cudaDataType operand_type(Precision precision) {
@@ -52,25 +51,20 @@ cublasLtEpilogue_t epilogue_of(Activation activation, bool has_bias) {
 
 template <typename Value>
 void set(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t attribute, Value value) {
-  check(cublasLtMatmulDescSetAttribute(operation, attribute, static_cast<const void*>(&value), sizeof(Value)));
+  check(cublas().cublasLtMatmulDescSetAttribute(operation, attribute, static_cast<const void*>(&value), sizeof(Value)));
 }
 
 template <typename Value>
 void set(cublasLtMatmulPreference_t preference, cublasLtMatmulPreferenceAttributes_t attribute, Value value) {
-  check(cublasLtMatmulPreferenceSetAttribute(preference, attribute, &value, sizeof(Value)));
+  check(cublas().cublasLtMatmulPreferenceSetAttribute(preference, attribute, &value, sizeof(Value)));
 }
 
 }  // namespace
 
 LibraryHandle open_library() {
   cublasLtHandle_t handle = nullptr;
-  check(cublasLtCreate(&handle));
+  check(cublas().cublasLtCreate(&handle));
   return LibraryHandle(handle);
-}
-
-std::string library_version() {
-  const std::size_t version = cublasLtGetVersion();
-  return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
 
 bool library_can_apply(Activation activation, Precision precision) {
@@ -90,8 +84,8 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& sha
                                const std::byte* example_bias)
     : library_(library), precision_(shape.precision), accumulates_(shape.accumulates) {
   cublasLtMatmulDesc_t operation = nullptr;
-  check(cublasLtMatmulDescCreate(&operation, compute_type(precision_),
-                                 precision_ == Precision::int8 ? CUDA_R_32I : CUDA_R_32F));
+  check(cublas().cublasLtMatmulDescCreate(&operation, compute_type(precision_),
+                                          precision_ == Precision::int8 ? CUDA_R_32I : CUDA_R_32F));
   operation_.reset(operation);
   set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSA, shape.right.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
   set<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSB, shape.left.transposed ? CUBLAS_OP_T : CUBLAS_OP_N);
@@ -100,7 +94,7 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& sha
 
   const auto describe = [](cudaDataType type, const MatrixLayout& matrix) {
     cublasLtMatrixLayout_t layout = nullptr;
-    check(cublasLtMatrixLayoutCreate(&layout, type, matrix.columns, matrix.rows, matrix.stride));
+    check(cublas().cublasLtMatrixLayoutCreate(&layout, type, matrix.columns, matrix.rows, matrix.stride));
     return Layout(layout);
   };
   left_ = describe(operand_type(precision_), shape.left);
@@ -108,8 +102,8 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& sha
   out_ = describe(result_type(precision_), shape.out);
 
   cublasLtMatmulPreference_t preference = nullptr;
-  check(cublasLtMatmulPreferenceCreate(&preference));
-  const Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owner(preference);
+  check(cublas().cublasLtMatmulPreferenceCreate(&preference));
+  const CublasOwned<cublasLtMatmulPreference_t, &Cublas::cublasLtMatmulPreferenceDestroy> owner(preference);
   set<std::uint64_t>(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kMaxWorkspaceBytes);
   // Otherwise it may add the partial sums of a split product in 16 bits.
   set<std::uint32_t>(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
@@ -122,8 +116,8 @@ LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& sha
 
   std::array<cublasLtMatmulHeuristicResult_t, kLibrarySuggestions> suggestions{};
   int count = 0;
-  check(cublasLtMatmulAlgoGetHeuristic(library, operation, right_.get(), left_.get(), out_.get(), out_.get(),
-                                       preference, kLibrarySuggestions, suggestions.data(), &count));
+  check(cublas().cublasLtMatmulAlgoGetHeuristic(library, operation, right_.get(), left_.get(), out_.get(), out_.get(),
+                                                preference, kLibrarySuggestions, suggestions.data(), &count));
   if (count == 0) check(CUBLAS_STATUS_NOT_SUPPORTED);
   choice_ = suggestions.at(std::min(suggestion, count - 1));
 }
@@ -135,15 +129,19 @@ void LibraryProduct::enqueue(const std::byte* left, const std::byte* right, cons
   const float factor = precision_ == Precision::fp8 ? kFp8SumFactor : 1;
   const void* alpha = precision_ == Precision::int8 ? static_cast<const void*>(&kWholeOne) : &factor;
   if (bias != nullptr) set(operation_.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
-  check(cublasLtMatmul(library_, operation_.get(), alpha, right, right_.get(), left, left_.get(), &beta, out,
-                       out_.get(), out, out_.get(), &choice_.algo, workspace.data(), workspace.size(), stream));
+  const cublasStatus_t status =
+      cublas().cublasLtMatmul(library_, operation_.get(), alpha, right, right_.get(), left, left_.get(), &beta, out,
+                              out_.get(), out, out_.get(), &choice_.algo, workspace.data(), workspace.size(), stream);
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED)
+    throw KernelFailure("cuBLASLt refuses to run the kernel that it suggested");
+  check(status);
 }
 
 bool LibraryProduct::uses_tf32() const {
   std::uint64_t flags = 0;
   std::size_t written = 0;
-  check(cublasLtMatmulAlgoCapGetAttribute(&choice_.algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, &flags, sizeof(flags),
-                                          &written));
+  check(cublas().cublasLtMatmulAlgoCapGetAttribute(&choice_.algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, &flags,
+                                                   sizeof(flags), &written));
   return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_INPUT_TF32) != 0;
 }
 

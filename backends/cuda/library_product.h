@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cublasLt.h>
-
 #include <cstdint>
-#include <string>
 
+#include "cuda/cublas.h"
 #include "cuda/runtime.h"
 #include "ffn/block_type.h"
 #include "ffn/precision.h"
@@ -12,10 +10,9 @@
 
 namespace ffnbench::cuda {
 
-using LibraryHandle = Owned<cublasLtHandle_t, cublasLtDestroy>;
+using LibraryHandle = CublasOwned<cublasLtHandle_t, &Cublas::cublasLtDestroy>;
 
 LibraryHandle open_library();
-std::string library_version();
 
 inline constexpr std::int64_t kMaxWorkspaceBytes = 32 * kMiB;
 
@@ -52,7 +49,7 @@ class LibraryProduct {
   // `example_bias` is a bias that `enqueue` could be given, or null for none.
   LibraryProduct(cublasLtHandle_t library, const ProductShape& shape, int suggestion, const std::byte* example_bias);
 
-  // Throws Unsupported if the library goes back on its suggestion.
+  // Throws KernelFailure if the library goes back on its suggestion.
   void enqueue(const std::byte* left, const std::byte* right, const std::byte* bias, std::byte* out,
                const DeviceBuffer& workspace, cudaStream_t stream) const;
 
@@ -60,12 +57,12 @@ class LibraryProduct {
   bool uses_tf32() const;
 
  private:
-  using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+  using Layout = CublasOwned<cublasLtMatrixLayout_t, &Cublas::cublasLtMatrixLayoutDestroy>;
 
   cublasLtHandle_t library_;
   Precision precision_;
   bool accumulates_;
-  Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
+  CublasOwned<cublasLtMatmulDesc_t, &Cublas::cublasLtMatmulDescDestroy> operation_;
   Layout left_;
   Layout right_;
   Layout out_;

@@ -21,6 +21,22 @@ struct PciInfo {
   std::array<char, 32> bus_id;
 };
 
+struct Process {
+  unsigned id;
+  unsigned long long bytes;
+  unsigned gpu_instance, compute_instance;
+};
+
+struct ProcessSample {
+  unsigned id;
+  unsigned long long time_us;
+  unsigned multiprocessor_percent, memory_percent, encoder_percent, decoder_percent;
+};
+
+constexpr int kSuccess = 0;
+constexpr int kNoSuchFunction = 13;
+constexpr int kNothingFound = 6;
+
 // Null if the library is missing, does not start, or lacks the function.
 void* find_function(const char* name) {
   static void* const kLibrary = [] {
@@ -32,9 +48,18 @@ void* find_function(const char* name) {
 }
 
 template <typename... Arguments>
-bool call(const char* name, Arguments... arguments) {
+int status_of(const char* name, Arguments... arguments) {
   auto* function = reinterpret_cast<int (*)(Arguments...)>(find_function(name));
-  return function != nullptr && function(arguments...) == 0;
+  return function != nullptr ? function(arguments...) : kNoSuchFunction;
+}
+
+bool call(const char* name, auto... arguments) { return status_of(name, arguments...) == kSuccess; }
+
+std::vector<Process> list_processes(const char* name, void* device) {
+  std::vector<Process> processes(256);
+  auto count = static_cast<unsigned>(processes.size());
+  processes.resize(call(name, device, &count, processes.data()) ? count : 0);
+  return processes;
 }
 
 void* find_device(const std::string& bus_id) {
@@ -68,6 +93,42 @@ std::optional<Reading> read(const std::string& bus_id) {
   call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &reading.clock_mhz);
   call("nvmlDeviceGetTemperature", device, kDieSensor, &reading.celsius);
   return reading;
+}
+
+Users users_since(const std::string& bus_id, std::chrono::system_clock::time_point since) {
+  void* device = find_device(bus_id);
+  if (device == nullptr) return {};
+  std::vector<Process> processes = list_processes("nvmlDeviceGetComputeRunningProcesses_v3", device);
+  Users users{.computing = processes.size()};
+  std::ranges::copy(list_processes("nvmlDeviceGetGraphicsRunningProcesses_v3", device), std::back_inserter(processes));
+
+  std::vector<ProcessSample> samples(1024);
+  auto count = static_cast<unsigned>(samples.size());
+  const unsigned long long since_us = since.time_since_epoch() / std::chrono::microseconds(1);
+  const int status = status_of("nvmlDeviceGetProcessUtilization", device, samples.data(), &count, since_us);
+  if (status != kSuccess && status != kNothingFound) return users;
+  samples.resize(status == kSuccess ? count : 0);
+  std::map<unsigned, unsigned>& percents = users.percents.emplace();
+  for (const Process& process : processes) {  // and so not the worker before this one
+    unsigned& percent = percents[process.id];
+    for (const ProcessSample& sample : samples) {
+      if (sample.id == process.id) percent = std::max(percent, sample.multiprocessor_percent);
+    }
+  }
+  return users;
+}
+
+bool is_shared(const Users& users, unsigned ours) {
+  constexpr unsigned kBusyPercent = 10;
+  if (!users.percents) return users.computing > 1;
+  unsigned total = 0;
+  unsigned most = 0;
+  for (const auto& [id, percent] : *users.percents) {
+    total += percent;
+    most = std::max(most, percent);
+  }
+  // In a container the driver knows us by another id, and the busiest process is taken for ours.
+  return total - (users.percents->contains(ours) ? users.percents->at(ours) : most) >= kBusyPercent;
 }
 
 std::vector<std::string> throttle_warnings(const std::vector<Reading>& readings) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,9 +16,20 @@ struct Reading {
   unsigned long long reasons = 0;  // NVML's bits for what holds the clock down
 };
 
+// The processes that have the card open.
+struct Users {
+  std::size_t computing = 0;                               // as opposed to drawing
+  std::optional<std::map<unsigned, unsigned>> percents{};  // of its time, by process id; empty if the driver keeps none
+};
+
 std::optional<std::string> driver_version();
 std::optional<std::string> pci_identity(const std::string& bus_id);  // "10de:2330"
 std::optional<Reading> read(const std::string& bus_id);
+
+Users users_since(const std::string& bus_id, std::chrono::system_clock::time_point since);
+
+// Whether other processes than `ours` took a tenth of the card's time, or might have where the driver cannot tell.
+bool is_shared(const Users& users, unsigned ours);
 
 // One for each kind of throttling among the readings.
 std::vector<std::string> throttle_warnings(const std::vector<Reading>& readings);

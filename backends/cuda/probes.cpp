@@ -1,70 +1,166 @@
 #include "cuda/probes.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "backend/probing.h"
 #include "cuda/graph_replay.h"
 #include "cuda/kernels/kernels.h"
+#include "cuda/kernels/probes.h"
 #include "ffn/normal.h"
+#include "ffn/quantise.h"
+#include "support/enum_name.h"
 
 namespace ffnbench::cuda {
 namespace {
 
-// Random values to work on, since real data draws more power than zeros.
-struct ProbeData {
-  ProbeData(WeightFormat format, std::int64_t bytes, cudaStream_t stream) : values(bytes), sink(sizeof(unsigned)) {
-    const HostBuffer random(std::min(bytes, 4 * kMiB));
-    const std::int64_t count = random.size() / element_bytes(format);
-    Weights(format, 1, count, normal_values(1, 1)).copy_padded(0, 0, count, random.data());
-    copy_bytes(values.data(), random.data(), random.size(), stream);
-    values.replicate(random.size(), stream);
+using SharedBuffer = std::shared_ptr<const DeviceBuffer>;
+
+// Fills a buffer with `period`, over and over.
+SharedBuffer repeated(std::span<const std::byte> period, std::int64_t bytes, cudaStream_t stream) {
+  const auto buffer = std::make_shared<const DeviceBuffer>(bytes);
+  copy_bytes(buffer->data(), period.data(), std::min(std::ssize(period), bytes), stream);
+  buffer->replicate(std::ssize(period), stream);
+  return buffer;
+}
+
+SharedBuffer poisoned(std::int64_t bytes, cudaStream_t stream) {
+  const auto buffer = std::make_shared<const DeviceBuffer>(bytes);
+  buffer->fill(kPoison, stream);
+  return buffer;
+}
+
+template <typename Value>
+std::vector<Value> take_results(const DeviceBuffer& buffer, cudaStream_t stream) {
+  std::vector<Value> values(buffer.size() / sizeof(Value));
+  copy_bytes(values.data(), buffer.data(), buffer.size(), stream);
+  buffer.fill(kPoison, stream);
+  return values;
+}
+
+// A random matrix, since real data draws more power than zeros. Quantised weights stand as their codes.
+struct RandomMatrix {
+  RandomMatrix(WeightFormat format, std::int64_t rows, std::int64_t row_length)
+      : columns(row_length), bytes(rows * columns * element_bytes(format)), values(rows * columns) {
+    Weights(format, 1, rows * columns, normal_values(1, 1)).copy_padded(0, 0, rows * columns, bytes.data());
+    if (is_quantised(format)) {
+      dequantise(format, reinterpret_cast<const std::uint8_t*>(bytes.data()), 1, values);
+    } else {
+      load_values(number_format(format), bytes.data(), values);
+    }
   }
 
-  DeviceBuffer values;
-  DeviceBuffer sink;
+  double dot(std::int64_t row, std::int64_t other, std::int64_t depth) const {
+    const float* start = &values[row * columns];
+    return std::inner_product(start, start + depth, &values[other * columns], 0.0);
+  }
+
+  std::int64_t columns;
+  std::vector<std::byte> bytes;
+  std::vector<float> values;
 };
 
-// In int8 and fp8 even the library's block spends a part of its time on scales, so its product is timed alone.
-Probe bare_product(const Context& context, Precision precision) {
-  constexpr std::int64_t kSide = 4096;
-  constexpr std::int64_t kMatrixBytes = kSide * 2 * kSide;
-  const ProductShape shape = forward_product(precision, kSide, 2 * kSide, kSide);
+// Tensor cores truncate their sums, and those of fp8 to far fewer bits than f32 has.
+double tolerance_of(Precision precision) { return precision == Precision::fp8 ? 0.05 : 0.01; }
+
+// In int8 and fp8 even the library's block spends a part of its time on scales, so its product is timed alone. Both
+// operands repeat a few rows, which makes every sum known.
+Probe bare_product(const Context& context, Precision precision, std::int64_t side) {
+  constexpr std::int64_t kDistinctRows = 13;
   cudaStream_t stream = context.stream.get();
-  const auto data = std::make_shared<ProbeData>(traits_of(precision).weights, 2 * kMatrixBytes, stream);
-  const auto product = std::make_shared<LibraryProduct>(context.library.get(), shape, 0, nullptr);
+  const RandomMatrix rows(traits_of(precision).weights, kDistinctRows, 2 * side);
+  const SharedBuffer left = repeated(rows.bytes, 2 * side * side, stream);
+  const SharedBuffer right = repeated(rows.bytes, 2 * side * side, stream);
+  const SharedBuffer sums = poisoned(side * side * sum_bytes(precision), stream);
+  const auto product = std::make_shared<LibraryProduct>(context.library.get(),
+                                                        forward_product(precision, side, 2 * side, side), 0, nullptr);
   const auto workspace = std::make_shared<DeviceBuffer>(product->workspace_bytes());
-  const auto sums = std::make_shared<DeviceBuffer>(kSide * kSide * sum_bytes(precision));
   const auto pass = [=](std::int64_t /*pass*/) {
-    const std::byte* codes = data->values.data();
-    product->enqueue(codes, codes + kMatrixBytes, nullptr, sums->data(), *workspace, stream);
+    product->enqueue(left->data(), right->data(), nullptr, sums->data(), *workspace, stream);
   };
-  return {std::make_unique<GraphReplay>(context, 1, pass), 2.0 * kSide * 2 * kSide * kSide};
+  const auto verify = [=] {
+    std::vector<double> expected(kDistinctRows * side);
+    for (std::int64_t i = 0; i < std::ssize(expected); ++i) {
+      expected[i] = i % side < kDistinctRows ? rows.dot(i / side, i % side, 2 * side) : expected[i - kDistinctRows];
+    }
+    std::vector<float> results(side * side);
+    if (precision == Precision::int8) {
+      std::ranges::copy(take_results<std::int32_t>(*sums, stream), results.begin());
+    } else {
+      load_values(NumberFormat::f16, take_results<std::byte>(*sums, stream).data(), results);
+      for (float& result : results) result /= kFp8SumFactor;
+    }
+    const std::size_t whole = results.size() / expected.size() * expected.size();
+    const std::span<const float> all(results);
+    return repeats_closely(all.first(whole), expected, tolerance_of(precision)) &&
+           repeats_closely(all.subspan(whole), std::span(expected).first(all.size() - whole), tolerance_of(precision));
+  };
+  return {std::make_unique<GraphReplay>(context, 1, pass), 4 * std::pow(side, 3), verify,
+          fmt::format("cuBLASLt's {} product", name_of(precision))};
+}
+
+Probe multiply_probe(const Context& context, Precision precision, const MultiplyProbe& kernel) {
+  constexpr std::int64_t kMostBlocks = 1 << 20;
+  cudaStream_t stream = context.stream.get();
+  const WeightFormat format = traits_of(precision).weights;
+  const RandomMatrix rows(format, std::int64_t{2} * kOperandRows, kOperandRowBytes / element_bytes(format));
+  const SharedBuffer operands = repeated(rows.bytes, std::ssize(rows.bytes), stream);
+  double total = 0;
+  for (int a = 0; a < kernel.a_rows; ++a) {
+    for (int b = 0; b < kernel.b_rows; ++b)
+      total += kernel.rounds * std::abs(rows.dot(a, kOperandRows + b, kernel.depth));
+  }
+  const double flops_per_block = 2.0 * kProbeWarps * kernel.a_rows * kernel.b_rows * kernel.depth * kernel.rounds;
+  return grown_probe(1, kMostBlocks, [&](std::int64_t blocks) {
+    const SharedBuffer totals = poisoned(blocks * kProbeWarps * bytes_of(NumberFormat::f32), stream);
+    const auto pass = [=](std::int64_t /*pass*/) {
+      kernel.launch(operands->data(), reinterpret_cast<float*>(totals->data()), blocks, stream);
+    };
+    const auto verify = [=] {
+      return repeats_closely(take_results<float>(*totals, stream), {&total, 1}, tolerance_of(precision));
+    };
+    return Probe{std::make_unique<GraphReplay>(context, 1, pass), flops_per_block * static_cast<double>(blocks), verify,
+                 fmt::format("the {} {} probe", name_of(precision), kernel.instruction)};
+  });
 }
 
 }  // namespace
 
 std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes) {
   cudaStream_t stream = context.stream.get();
-  const auto data = std::make_shared<ProbeData>(WeightFormat::f32, round_up(bytes, kMiB), stream);
+  const auto pattern = std::make_shared<const ReadPattern>();
+  const SharedBuffer data = repeated(pattern->bytes(), round_up(bytes, kMiB), stream);
+  const SharedBuffer sums = poisoned(data->size() / kBytesReadByWarp * 4, stream);
   const auto pass = [=](std::int64_t /*pass*/) {
-    launch_read_probe(data->values.data(), data->values.size(), data->sink.data(), stream);
+    launch_read_probe(data->data(), data->size(), reinterpret_cast<std::uint32_t*>(sums->data()), stream);
   };
+  const auto verify = [=] { return pattern->has_sums(take_results<std::uint32_t>(*sums, stream), kBytesReadByWarp); };
   std::vector<Probe> probes;
-  probes.push_back({std::make_unique<GraphReplay>(context, 1, pass), static_cast<double>(data->values.size())});
+  probes.push_back(
+      {std::make_unique<GraphReplay>(context, 1, pass), static_cast<double>(data->size()), verify, "the read probe"});
   return probes;
 }
 
 std::vector<Probe> compute_probes(const Context& context, Precision precision) {
+  const Card& card = context.card;
+  precision = multiplied_in(precision);
   std::vector<Probe> probes;
-  if (has_row_scales(traits_of(precision).weights)) probes.push_back(bare_product(context, precision));
   // The assembler shares the parts of an emulated `mma` between the probe's rounds, which would count work that is
-  // never done. There, and on Turing, the library finds the peak, and the probe only a rate that lies below it.
-  precision = context.card.has_native_mma(precision) ? multiplied_in(precision) : Precision::f32;
-  cudaStream_t stream = context.stream.get();
-  const auto data = std::make_shared<ProbeData>(traits_of(precision).weights, kMultiplyProbeBytes, stream);
-  const auto pass = [=, card = context.card](std::int64_t /*pass*/) {
-    launch_multiply_probe(precision, data->values.data(), data->sink.data(), card, stream);
-  };
-  probes.push_back({std::make_unique<GraphReplay>(context, 1, pass), multiply_probe_flops(precision, context.card)});
+  // never done. There, and on Turing, others find the peak, and this probe only a rate that lies below it.
+  const Precision native = card.has_native_mma(precision) ? precision : Precision::f32;
+  probes.push_back(multiply_probe(context, native, warp_probe(native)));
+  if (card.is_hopper() && precision != Precision::f32) {
+    probes.push_back(multiply_probe(context, precision, warpgroup_probe(precision)));
+  }
+  if (card.has_block_scaled_mma() && precision == Precision::fp8) {
+    probes.push_back(multiply_probe(context, precision, block_scaled_probe()));
+  }
+  if (card.has_library && has_row_scales(traits_of(precision).weights)) {
+    probes.push_back(grown_probe(64, 4096, [&](std::int64_t side) { return bare_product(context, precision, side); }));
+  }
   return probes;
 }
 

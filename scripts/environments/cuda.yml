@@ -1,4 +1,4 @@
-# For a machine with an NVIDIA driver and no toolkit. Version 12 runs on drivers since 525; 13 needs 580.
+# The CUDA backend is built with this, whatever toolkit is installed. Version 12 runs on drivers since 525; 13 needs 580.
 channels: [conda-forge, nodefaults]
 dependencies:
   - cuda-version=12.9
@@ -6,3 +6,4 @@ dependencies:
   - cuda-cudart-dev
   - cuda-cudart-static
   - libcublas-dev
+  - cuda-nvml-dev  # for the tests' stand-in

@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(kMostThreads) quantise(Tokens a) {
     for (const float value : values) bits = max(bits, __float_as_uint(fabsf(value)));
   });
   for (int distance = 16; distance > 0; distance /= 2) bits = max(bits, __shfl_xor_sync(~0U, bits, distance));
-  __shared__ unsigned of_warp[kMostThreads / 32];
+  auto& of_warp = shared_memory<unsigned[kMostThreads / 32]>();
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = bits;
   __syncthreads();
   for (unsigned warp = 0; warp < blockDim.x / 32; ++warp) bits = max(bits, of_warp[warp]);

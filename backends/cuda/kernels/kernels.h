@@ -96,14 +96,7 @@ void launch_elementwise(const Elementwise& work, cudaStream_t stream);
 // With the gradient of that result in `out`, replaces `in` and `multiplier` with their own gradients.
 void launch_gradients(const Elementwise& work, cudaStream_t stream);
 
-// The probes write to `sink` only in theory, which is enough to keep the compiler from dropping their work.
-void launch_read_probe(const std::byte* data, std::int64_t bytes, std::byte* sink, cudaStream_t stream);
-
-inline constexpr std::int64_t kMultiplyProbeBytes = 32768;  // of random operands, in the precision's format
-
-// Multiplies in registers: on tensor cores, or for f32 without them.
-void launch_multiply_probe(Precision precision, const std::byte* operands, std::byte* sink, const Card& card,
-                           cudaStream_t stream);
-double multiply_probe_flops(Precision precision, const Card& card);
+// Whether this build has machine code that a card of that compute capability runs.
+bool is_built_for(int capability);
 
 }  // namespace ffnbench::cuda

@@ -1,93 +1,70 @@
-// Kernels that do nothing but run the card at one of its limits.
+// The probes that every card runs.
 
 #include "cuda/kernels/kernels.h"
-#include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/ptx.cuh"
-#include "support/integers.h"
+#include "cuda/kernels/multiply_probe.cuh"
 
 namespace ffnbench::cuda {
 namespace {
 
-constexpr int kThreads = 256;
-constexpr int kLoadsInFlight = 8;
-constexpr int kBlocksPerMultiprocessor = 4;  // of the multiply probe
-constexpr int kRounds = 2048;
-constexpr int kSide = 4;  // a lane multiplies kSide operands by kSide others
-constexpr unsigned kNever = 0x7FC12345;
+constexpr int kScalarRounds = 1024;  // beside which adding up the sums is nothing
 
-struct Arguments {
+struct ReadArguments {
   const uint4* data;
-  std::int64_t count;
-  unsigned* sink;
+  std::uint32_t* sums;
 };
 
-__global__ void __launch_bounds__(kThreads) read_all(Arguments a) {
-  const std::int64_t first = std::int64_t{blockIdx.x} * kThreads * kLoadsInFlight + threadIdx.x;
+__global__ void __launch_bounds__(kProbeThreads) read_all(ReadArguments a) {
+  constexpr int kLoadsInFlight = kBytesReadByWarp / 32 / sizeof(uint4);
+  const std::int64_t warp = std::int64_t{blockIdx.x} * kProbeWarps + threadIdx.x / 32;
   uint4 values[kLoadsInFlight] = {};
 #pragma unroll
   for (int i = 0; i < kLoadsInFlight; ++i) {
-    stream_load(values[i], a.data + first + i * kThreads, first + i * kThreads < a.count);
+    stream_load(values[i], a.data + (warp * kLoadsInFlight + i) * 32 + threadIdx.x % 32, true);
   }
-  unsigned seen = 0;
+  unsigned sum = 0;
 #pragma unroll
-  for (const uint4& value : values) seen ^= value.x ^ value.y ^ value.z ^ value.w;
-  if (seen == kNever) *a.sink = seen;
+  for (const uint4& value : values) sum += value.x + value.y + value.z + value.w;
+  for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_xor_sync(~0U, sum, distance);
+  if (threadIdx.x % 32 == 0) a.sums[warp] = sum;
 }
 
-template <Precision kPrecision>
-__global__ void __launch_bounds__(kThreads) multiply(Arguments a) {
-  uint4 left[kSide];
-  uint4 right[kSide];
+// A lane multiplies the first values of 8 rows of A by those of 8 rows of B.
+__global__ void __launch_bounds__(kProbeThreads) multiply_scalars(ProbeOperands operands) {
+  float a[8];
+  float b[8];
 #pragma unroll
-  for (int i = 0; i < kSide; ++i) {
-    left[i] = a.data[2 * i * kThreads + threadIdx.x];
-    right[i] = a.data[(2 * i + 1) * kThreads + threadIdx.x];
+  for (int i = 0; i < 8; ++i) {
+    a[i] = __uint_as_float(operands.words[(threadIdx.x % 32 / 4 * 8 + i) * kOperandRowWords]);
+    b[i] = __uint_as_float(operands.words[(kOperandRows + threadIdx.x % 4 * 8 + i) * kOperandRowWords]);
   }
-  SumOf<kPrecision> sums[kSide][kSide][4] = {};
-#pragma unroll 2
-  for (int round = 0; round < kRounds; ++round) {
+  float sums[64] = {};
+#pragma unroll 4
+  for (int round = 0; round < kScalarRounds; ++round) {
 #pragma unroll
-    for (int i = 0; i < kSide * kSide; ++i) {
-      const uint4 l = left[i / kSide];
-      const uint4 r = right[i % kSide];
-      auto& sum = sums[i / kSide][i % kSide];
-      if constexpr (kPrecision == Precision::f32) {
-        sum[0] = fmaf(__uint_as_float(l.x), __uint_as_float(r.x), sum[0]);
-        sum[1] = fmaf(__uint_as_float(l.x), __uint_as_float(r.y), sum[1]);
-        sum[2] = fmaf(__uint_as_float(l.y), __uint_as_float(r.x), sum[2]);
-        sum[3] = fmaf(__uint_as_float(l.y), __uint_as_float(r.y), sum[3]);
-      } else {
-        mma<kPrecision>(sum, l, {r.x, r.y});
-      }
-    }
+    for (int i = 0; i < 64; ++i) sums[i] = fmaf(a[i / 8], b[i % 8], sums[i]);
   }
   float total = 0;
 #pragma unroll
-  for (int i = 0; i < kSide * kSide * 4; ++i) total += sums[i / 4 / kSide][i / 4 % kSide][i % 4];
-  if (__float_as_uint(total) == kNever) *a.sink = kNever;
+  for (const float sum : sums) total += fabsf(sum);
+  operands.leave_total(total);
 }
-
-static_assert(2 * kSide * kThreads * sizeof(uint4) == kMultiplyProbeBytes);
 
 }  // namespace
 
-void launch_read_probe(const std::byte* data, std::int64_t bytes, std::byte* sink, cudaStream_t stream) {
-  const Arguments arguments{reinterpret_cast<const uint4*>(data), bytes / 16, reinterpret_cast<unsigned*>(sink)};
-  launch_kernel(read_all, ceil_div(arguments.count, kThreads * kLoadsInFlight), kThreads, arguments, stream);
+void launch_read_probe(const std::byte* data, std::int64_t bytes, std::uint32_t* sums, cudaStream_t stream) {
+  launch_kernel(read_all, bytes / kBytesReadByWarp / kProbeWarps, kProbeThreads,
+                ReadArguments{reinterpret_cast<const uint4*>(data), sums}, stream);
 }
 
-void launch_multiply_probe(Precision precision, const std::byte* operands, std::byte* sink, const Card& card,
-                           cudaStream_t stream) {
-  const auto kernel =
-      with_precision(precision, [](auto known) { return multiply<multiplied_in(decltype(known)::value)>; });
-  const Arguments arguments{reinterpret_cast<const uint4*>(operands), 0, reinterpret_cast<unsigned*>(sink)};
-  launch_kernel(kernel, card.multiprocessors * kBlocksPerMultiprocessor, kThreads, arguments, stream);
-}
-
-double multiply_probe_flops(Precision precision, const Card& card) {
-  // Each of a lane's sums gains this many products at a time.
-  const int depth = precision == Precision::f32 ? 1 : kStepBytes / element_bytes(traits_of(precision).weights);
-  return 2.0 * card.multiprocessors * kBlocksPerMultiprocessor * kThreads * kRounds * kSide * kSide * 4 * depth;
+MultiplyProbe warp_probe(Precision precision) {
+  return with_precision(precision, [](auto known) {
+    constexpr Precision kPrecision = multiplied_in(decltype(known)::value);
+    if constexpr (kPrecision == Precision::f32) {
+      return MultiplyProbe{"fma", 64, 32, 1, kScalarRounds, launch_probe<multiply_scalars>};
+    } else {
+      return tile_probe<kPrecision>("mma");
+    }
+  });
 }
 
 }  // namespace ffnbench::cuda

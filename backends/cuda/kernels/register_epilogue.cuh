@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cute/tensor.hpp>
-#include <cutlass/epilogue/collective/collective_builder.hpp>
+#include <cutlass/epilogue/thread/linear_combination.h>
 
-#include "cuda/kernels/ptx.cuh"
+#include <cute/tensor.hpp>
+#include <cutlass/epilogue/collective/default_epilogue.hpp>
+
 #include "cuda/kernels/values.cuh"
 
 namespace ffnbench::cuda {

@@ -126,7 +126,7 @@ __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) 
     }
   }
 
-  __shared__ float4 partial[kGroups][most_warps(kTiles)][32];
+  auto& partial = shared_memory<float4[kGroups][most_warps(kTiles)][32]>();
 #pragma unroll
   for (int tile = 0; tile < kTiles; ++tile) {
     if (tile > 0) __syncthreads();

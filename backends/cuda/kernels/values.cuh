@@ -17,6 +17,9 @@ template <NumberFormat kFormat>
 using Stored = std::conditional_t<kFormat == NumberFormat::f32, float,
                                   std::conditional_t<kFormat == NumberFormat::f16, __half, __nv_bfloat16>>;
 
+template <Precision kPrecision>
+using SumOf = std::conditional_t<kPrecision == Precision::int8, int, float>;
+
 // Adjacent elements that move together, 16 bytes at a time.
 template <typename Element, int kCount>
 struct alignas(sizeof(Element) * kCount < 16 ? sizeof(Element) * kCount : 16) Packet {

@@ -8,6 +8,7 @@
 
 #include "backend/backend.h"
 #include "cuda/candidates.h"
+#include "cuda/cublas.h"
 #include "cuda/nvml.h"
 #include "cuda/stretches.h"
 #include "ffn/small_floats.h"
@@ -238,6 +239,25 @@ TEST(Swizzle, IsAsWideAsAddsNoTiles) {
   EXPECT_EQ(swizzle(4096, 1100), 1);
   EXPECT_EQ(swizzle(768, 8192), 1);
   EXPECT_EQ(swizzle(4096, 512), 1);
+}
+
+TEST(Sharing, GoesByTheTimeThatOthersTookWhereTheDriverTellsIt) {
+  const auto is_shared = [](std::map<unsigned, unsigned> percents) { return nvml::is_shared({2, percents}, 7); };
+  EXPECT_FALSE(is_shared({{7, 99}, {8, 0}, {9, 3}}));  // an idle server, and a desktop
+  EXPECT_TRUE(is_shared({{7, 50}, {8, 48}}));
+  EXPECT_TRUE(is_shared({{7, 5}, {8, 95}}));
+  EXPECT_FALSE(is_shared({{4000, 99}, {4001, 0}}));  // in a container
+  EXPECT_TRUE(is_shared({{4000, 60}, {4001, 39}}));
+  EXPECT_FALSE(nvml::is_shared({1, std::nullopt}, 7));
+  EXPECT_TRUE(nvml::is_shared({2, std::nullopt}, 7));
+}
+
+// The toolkit's real library, which loads without a card.
+TEST(Cublas, HasEveryFunctionThatWeUse) {
+  ASSERT_TRUE(load_cublas(CUDART_VERSION));
+  EXPECT_EQ(cublas().cublasLtGetVersion() / 10000, CUDART_VERSION / 1000);
+  ASSERT_TRUE(load_cublas(13000));
+  EXPECT_GE(cublas().cublasLtGetVersion() / 10000, CUDART_VERSION / 1000);
 }
 
 TEST(Throttling, IsNamedWithTheLowestClock) {
