@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Leaves build/ffnbench-VERSION-linux-x86_64.tar.gz, with every backend that compiles here. It runs wherever it is
+# Leaves build/ffnbench-VERSION-linux-x86_64.tar.gz, with every backend. It runs wherever it is
 # unpacked, on any Linux with glibc 2.28 or newer.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the harness and the CPU backend under AddressSanitizer and UBSan in build-sanitize/, and runs their tests.
+# Builds the harness, the CPU backend and the emulated CUDA backend under AddressSanitizer and UBSan in build-sanitize/,
+# and runs their tests.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -7,11 +8,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 folder=$root/build-sanitize
 
 build_sanitized() {
-  local fresh=()
+  local fresh=() options=()
   ensure_environment build "$root/environment.yml"
+  prepare_cuda tests
   [[ $folder/CMakeCache.txt -nt $toolchain/build/.created ]] || fresh=(--fresh)
-  run_cmake "$toolchain/configure-sanitize.log" --preset sanitize "${fresh[@]}"
-  run_ninja "$folder" --quiet ffnbench ffnbench-fake harness_tests cpu_tests conformance_cpu
+  run_cmake "$toolchain/configure-sanitize.log" --preset sanitize "${fresh[@]}" "${options[@]}"
+  run_ninja "$folder" --quiet ffnbench ffnbench-fake harness_tests cpu_tests conformance_cpu \
+    conformance_cuda_emulated cuda_emulation_tests
 }
 
 exclusively build_sanitized
@@ -21,6 +24,11 @@ export LSAN_OPTIONS="suppressions='$root/scripts/known-leaks.txt':print_suppress
 "$folder/tests/harness_tests" --gtest_brief=1 --gtest_filter='-Verification.RaisesNoFalseAlarmOnTinyShapes'
 "$folder/tests/cpu_tests" --gtest_brief=1
 "$folder/tests/conformance_cpu" --gtest_brief=1 --gtest_filter='-*OneSideTinyOrLarge'
+emulated() { OMP_NUM_THREADS=1 FFNBENCH_TEST_ONE_IN=101 FFNBENCH_EMULATED_SEED=3 "$folder/tests/$1" --gtest_brief=1 "${@:2}"; }
+emulated conformance_cuda_emulated --gtest_filter='*CasesOfCheck' &
+emulated conformance_cuda_emulated --gtest_filter='-*CasesOfCheck:*OneSideTinyOrLarge:*WholeMeasurement*'
+emulated cuda_emulation_tests
+wait $!
 cd "$root"
 FFNBENCH_BUILD=$folder exec "$toolchain/build/bin/python" -B -m pytest -q -p no:cacheprovider \
-  harness/tests/cli/test_{resume,run,shard}.py
+  harness/tests/cli/test_{lost_candidates,resume,run,shard}.py

@@ -4,6 +4,7 @@
 
 root=$(CDPATH='' cd -- "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 toolchain=$root/.toolchain
+stamp=$root/build/CMakeFiles/configured-by-scripts # holds the options of that configuration
 micromamba_url=${FFNBENCH_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0}
 
 say() { printf 'ffnbench: %s\n' "$*" >&2; }
@@ -56,9 +57,9 @@ create_environment() {
 
 # ensure_environment NAME FILE. An environment has its own path built in, so a moved checkout needs a new one.
 ensure_environment() {
-  local prefix=$toolchain/$1 file=$2 stamp specs text
-  stamp="$prefix"$'\n'"$(<"$file")"
-  [[ -f $prefix/.created && $(<"$prefix/.created") == "$stamp" ]] && return
+  local prefix=$toolchain/$1 file=$2 recipe specs text
+  recipe="$prefix"$'\n'"$(<"$file")"
+  [[ -f $prefix/.created && $(<"$prefix/.created") == "$recipe" ]] && return
   say "installing ${file#"$root/"} into ${prefix#"$root/"}; this happens once"
   rm -rf "$prefix"
   create_environment "$prefix" "$file" >&2 || fail "could not install the packages in $file; the reason is above"
@@ -67,7 +68,7 @@ ensure_environment() {
     text=$(<"$specs")
     printf '%s\n\n' "${text//"$prefix"/"${prefix// /\\ }"}" >"$specs"
   done
-  printf '%s\n' "$stamp" >"$prefix/.created"
+  printf '%s\n' "$recipe" >"$prefix/.created"
 }
 
 # As many compilers as there are CPUs, or as fit in the free memory and this process's cgroup.
@@ -92,32 +93,31 @@ compiler_jobs() {
 has_library() { [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) == *"$1 "* ]]; }
 has_nvidia_driver() { has_library libcuda.so.1 || [[ -e /proc/driver/nvidia/version ]]; }
 
-# Prints the machine's own nvcc, if it has cuBLAS beside it and takes our compiler, as 12.8 and later do.
-installed_nvcc() {
-  local nvcc
-  for nvcc in "${CUDACXX-}" "$(command -v nvcc)" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
-    [[ -x $nvcc && -e $(dirname "$(readlink -f "$nvcc")")/../include/cublasLt.h ]] || continue
-    [[ $("$nvcc" --version) =~ release\ ([0-9]+)\.([0-9]+) ]] || continue
-    ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 1208)) && echo "$nvcc" && return
-  done
-  return 1
+# The compute capability that the tests build for: the one of this machine's cards, or 0 for all if they differ.
+tested_capability() {
+  local found
+  found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -u | tr -d .) || true
+  [[ $found =~ ^[0-9]+$ ]] && echo "$found" && return
+  has_nvidia_driver && echo 0 || echo 89
 }
 
-# prepare_cuda SCOPE adds to `options`. Once the backend has been built it stays, so that run.sh does not leave a
-# stale worker behind after test.sh.
+# prepare_cuda SCOPE adds to `options`. What has once been built stays, so that run.sh does not leave a stale worker
+# behind after test.sh, and test.sh does not take architectures away from run.sh.
 prepare_cuda() {
-  local nvcc
-  nvcc=$(installed_nvcc) || true
-  if ! has_nvidia_driver && [[ -z $nvcc || ($1 != all && ! -e $root/build/bin/ffnbench-cuda) ]]; then
+  local only=''
+  [[ ! -f $stamp || ! $(<"$stamp") =~ FFNBENCH_CUDA_ONLY=([0-9]+) ]] || only=${BASH_REMATCH[1]}
+  if [[ $1 == all ]] || { [[ $1 == programs ]] && has_nvidia_driver; }; then
+    only=0
+  elif [[ $1 == tests && $only != 0 ]]; then
+    only=$(tested_capability)
+  elif [[ -z $only && ! -e $root/build/bin/ffnbench-cuda ]]; then
     options+=(-DFFNBENCH_CUDA=OFF)
     return
   fi
-  if [[ -z $nvcc ]]; then
-    ensure_environment cuda "$root/scripts/environments/cuda.yml"
-    nvcc=$toolchain/cuda/bin/nvcc
-  fi
+  ensure_environment cuda "$root/scripts/environments/cuda.yml"
   ensure_environment cutlass "$root/scripts/environments/cutlass.yml"
-  options+=("-DCMAKE_CUDA_COMPILER=$nvcc" "-DCUTLASS_INCLUDE_DIR=$toolchain/cutlass/include")
+  options+=("-DFFNBENCH_CUDA_ONLY=${only:-0}" "-DCMAKE_CUDA_COMPILER=$toolchain/cuda/bin/nvcc"
+    "-DCUTLASS_INCLUDE_DIR=$toolchain/cutlass/include")
 }
 
 has_vulkan_driver() {
@@ -131,13 +131,13 @@ has_vulkan_driver() {
 
 # prepare_vulkan SCOPE adds to `options`, and likewise keeps what it has once set up.
 prepare_vulkan() {
-  if [[ $1 != all && ! -e $root/build/bin/ffnbench-vulkan ]] && ! has_vulkan_driver; then
+  if [[ $1 == programs && ! -e $root/build/bin/ffnbench-vulkan ]] && ! has_vulkan_driver; then
     options+=(-DFFNBENCH_VULKAN=OFF)
     return
   fi
   ensure_environment vulkan "$root/scripts/environments/vulkan.yml"
   options+=("-DFFNBENCH_VULKAN_PREFIX=$toolchain/vulkan")
-  if [[ $1 == all || -e $toolchain/lavapipe ]]; then
+  if [[ $1 != programs || -e $toolchain/lavapipe ]]; then
     ensure_environment lavapipe "$root/scripts/environments/lavapipe.yml"
     options+=("-DFFNBENCH_LAVAPIPE_PREFIX=$toolchain/lavapipe")
   fi
@@ -156,7 +156,7 @@ run_cmake() {
 run_ninja() { "$toolchain/build/bin/ninja" -C "$1" -j "$(compiler_jobs)" "${@:2}" >&2 || fail "the build failed"; }
 
 configure() {
-  local stamp=$root/build/CMakeFiles/configured-by-scripts options=()
+  local options=()
   prepare_cuda "$1"
   prepare_vulkan "$1"
   [[ $stamp -nt $toolchain/build/.created && $stamp -nt $root/CMakePresets.json && $(<"$stamp") == "${options[*]}" ]] &&
@@ -178,12 +178,13 @@ exclusively() {
   ) 9>"$toolchain/lock"
 }
 
-# build SCOPE [TARGET]. The scope is `programs` that this machine can run, or `all` that compiles here, with the tests.
+# build SCOPE [TARGET]. The scope is the `programs` that this machine can run; or every backend with the `tests`, for one
+# CUDA architecture; or `all` of that, for every architecture.
 # Shows progress on a terminal, and otherwise speaks only of errors.
 build() {
   local quiet=(--quiet)
   ensure_environment build "$root/environment.yml"
   configure "$1"
   [[ -t 2 && ! -x $root/build/bin/ffnbench ]] && quiet=()
-  run_ninja "$root/build" "${quiet[@]}" "${2-$1}"
+  run_ninja "$root/build" "${quiet[@]}" "${2-${1/tests/all}}"
 }

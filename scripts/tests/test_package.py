@@ -33,22 +33,34 @@ def test_it_runs_elsewhere_in_an_empty_environment(unpacked, tmp_path):
     assert {result["status"] for result in json.loads(saved.read_text())["results"]} == {"ok"}
 
 
-def test_it_needs_nothing_but_itself_glibc_and_nvidia(unpacked):
+def test_it_needs_nothing_but_itself_and_glibc(unpacked):
     shipped = {path.name for path in (unpacked / "lib/ffnbench").iterdir()}
     assert not any(re.match(r"lib(c\.|m\.|cu|nv)", name) for name in shipped)
     for path in [*(unpacked / "bin").iterdir(), *(unpacked / "lib/ffnbench").iterdir()]:
         dynamic = output_of(READELF, "--dynamic", "--version-info", path)
         assert str(ROOT) not in dynamic, path
         for name in set(re.findall(r"Shared library: \[(.*)\]", dynamic)) - shipped:
-            assert re.match(r"ld-linux|lib(c|m|dl|rt|pthread|cublasLt)\.so", name), (path, name)
+            assert re.match(r"ld-linux|lib(c|m|dl|rt|pthread)\.so", name), (path, name)
         assert all(int(minor) <= 28 for minor in re.findall(r"Name: GLIBC_2\.(\d+)", dynamic)), path
+
+
+def test_its_cuda_worker_is_built_for_version_12_and_starts_without_nvidias_libraries(unpacked):
+    assert re.search(rb"Cuda compilation tools, release 12\.9", (unpacked / "bin/ffnbench-cuda").read_bytes())
+    listed = output_of(unpacked / "bin/ffnbench", "devices", env={"CUDA_VISIBLE_DEVICES": ""})
+    assert re.search("cuda is unavailable: .*NVIDIA driver", listed)
+
+
+def test_its_acceptance_script_finds_the_program(unpacked, tmp_path):
+    output_of(unpacked / "share/ffnbench/accept.sh", "--device", "cpu", "--seconds", "5", "-o", tmp_path)
+    assert (tmp_path / "check-cpu.txt").read_text().count(output_of(unpacked / "bin/ffnbench", "--version")) == 1
 
 
 def test_it_has_every_worker_the_scripts_and_the_docs(unpacked):
     assert sorted(path.name for path in (unpacked / "bin").iterdir()) == sorted(
         path.name for path in (BUILD / "bin").iterdir()
     )
-    for name in ("ffnbench/plot.py", "ffnbench/slurm.sh", "doc/ffnbench/docs/usage.md"):
+    assert not list(unpacked.rglob("*emulat*"))
+    for name in ("ffnbench/plot.py", "ffnbench/slurm.sh", "ffnbench/peers/versus.py", "doc/ffnbench/docs/usage.md"):
         assert (unpacked / "share" / name).is_file()
     assert "onednn" in (unpacked / "share/doc/ffnbench/licences/README.txt").read_text()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLS = "bash chmod curl dirname flock mkdir mv readlink rm sha256sum uname wget"
+TOOLS = "bash chmod curl dirname flock mkdir mv readlink rm sha256sum sort tr uname wget"
 
 # Stands in for a package manager: notes how it was called, and makes the folder.
 MANAGER = """#!/bin/bash
@@ -112,38 +112,38 @@ def test_a_failed_install_is_tried_again(machine):
     assert len(machine.calls()) == 2
 
 
-NVCC = '#!/bin/bash\necho "Cuda compilation tools, release {0}, V{0}.1"\n'
-
-
 @pytest.mark.parametrize(
-    ("scope", "driver", "toolkit", "compiler"),
+    ("scope", "cards", "before", "only"),
     [
-        ("programs", False, "13.0", None),
-        ("all", False, None, None),
-        ("all", False, "13.0", "own/bin/nvcc"),
-        ("programs", True, "12.8", "own/bin/nvcc"),
-        ("programs", True, "12.4", ".toolchain/cuda/bin/nvcc"),
-        ("programs", True, None, ".toolchain/cuda/bin/nvcc"),
+        ("programs", None, None, None),
+        ("programs", None, 89, 89),
+        ("programs", "8.6", 86, 0),
+        ("tests", None, None, 89),
+        ("tests", "9.0 9.0", None, 90),
+        ("tests", "9.0 8.6", None, 0),
+        ("tests", "8.6", 0, 0),
+        ("all", None, 89, 0),
     ],
 )
-def test_the_cuda_toolkit_is_found_or_installed_only_when_needed(machine, scope, driver, toolkit, compiler):
+def test_cuda_is_built_with_our_toolkit_for_as_few_architectures_as_will_do(machine, scope, cards, before, only):
     machine.install("micromamba")
-    own = machine.checkout / "own"
-    if toolkit:
-        (own / "include").mkdir(parents=True)
-        (own / "include/cublasLt.h").touch()
-        (own / "bin").mkdir()
-        machine.install(own / "bin/nvcc", NVCC.format(toolkit))
+    machine.install("nvcc", "#!/bin/bash\necho 'Cuda compilation tools, release 13.0'\n")
+    if cards:
+        machine.install("nvidia-smi", f"#!/bin/bash\nprintf '%s\\n' {cards}\n")
+    if before is not None:
+        (machine.checkout / "build/CMakeFiles").mkdir(parents=True)
+        (machine.checkout / "build/CMakeFiles/configured-by-scripts").write_text(f"-DFFNBENCH_CUDA_ONLY={before} -DX")
     done = machine.bash(
-        f"source scripts/setup.sh; has_nvidia_driver() {{ {str(driver).lower()}; }}; CUDA_HOME=$root/own; "
-        f"options=(); prepare_cuda {scope}; echo ${{options[0]}}"
+        f"source scripts/setup.sh; has_nvidia_driver() {{ {str(bool(cards)).lower()}; }}; "
+        f'options=(); prepare_cuda {scope}; printf "%s\\n" "${{options[@]:0:2}}"'
     )
-    expected = f"-DCMAKE_CUDA_COMPILER={machine.checkout / compiler}" if compiler else "-DFFNBENCH_CUDA=OFF"
-    assert done.stdout.strip() == expected
+    built = [f"-DFFNBENCH_CUDA_ONLY={only}", f"-DCMAKE_CUDA_COMPILER={machine.checkout}/.toolchain/cuda/bin/nvcc"]
+    assert done.stdout.splitlines() == (["-DFFNBENCH_CUDA=OFF"] if only is None else built)
+    assert bool(machine.calls()) == (only is not None)
 
 
 @pytest.mark.parametrize(
-    ("scope", "driver", "installs"), [("programs", "false", 0), ("programs", "true", 1), ("all", "false", 2)]
+    ("scope", "driver", "installs"), [("programs", "false", 0), ("programs", "true", 1), ("tests", "false", 2)]
 )
 def test_vulkan_needs_a_driver_and_lavapipe_comes_only_for_the_tests(machine, scope, driver, installs):
     machine.install("micromamba")
