@@ -53,12 +53,6 @@ const uint kTileVectors = kMatrixRows * kMatrixDepth / 8;
 // Where each pair of elements lies in a lane's 16 bytes. Any order is correct; this one spares NVIDIA register moves.
 const int kWordOf[4] = {0, 2, 1, 3};
 
-// A tile in flight. Its bits stay untouched until they are multiplied, so that nothing waits on the load.
-struct Fragment {
-  Vector bits;
-  WeightMatrix matrix;
-};
-
 // The weights from one output and one input on.
 Elements cursor_at(uint first_output, uint k) {
   const uint tile = (first_output / kMatrixRows * (kInputs / kMatrixDepth) + k / kMatrixDepth) * kParts;
@@ -66,27 +60,27 @@ Elements cursor_at(uint first_output, uint k) {
 }
 
 // The tile `row` tiles down from the cursor, counting gate and up alternately, and `depth` tiles along the inputs.
-Fragment fetch(Elements cursor, uint row, uint depth) {
+// It arrives in `bits` with kDriverOrder, untouched until it is multiplied so that nothing waits on the load, and
+// otherwise in `matrix`. The two stay apart because a cooperative matrix in a struct crashes Intel's driver.
+void fetch(Elements cursor, uint row, uint depth, out Vector bits, out WeightMatrix matrix) {
   const uint offset = ((row / kParts * (kInputs / kMatrixDepth) + depth) * kParts + row % kParts) * kTileVectors;
-  Fragment fragment;
   if (kDriverOrder == 1) {
-    fragment.bits = cursor.at[offset];
+    bits = cursor.at[offset];
   } else {
-    coopMatLoad(fragment.matrix, cursor.at, offset, kMatrixDepth / 8, kRowMajor);
+    coopMatLoad(matrix, cursor.at, offset, kMatrixDepth / 8, kRowMajor);
   }
-  return fragment;
 }
 
 #ifdef INT8
 
-WeightMatrix operand(Fragment fragment) { return fragment.matrix; }
+WeightMatrix operand(Vector bits, WeightMatrix loaded) { return loaded; }
 
 #else
 
-WeightMatrix operand(Fragment fragment) {
-  if (kDriverOrder == 0) return fragment.matrix;
+WeightMatrix operand(Vector bits, WeightMatrix loaded) {
+  if (kDriverOrder == 0) return loaded;
   WeightMatrix matrix;
-  [[unroll]] for (int i = 0; i < 8; ++i) matrix[i] = unpack_pair(fragment.bits[kWordOf[i / 2]])[i % 2];
+  [[unroll]] for (int i = 0; i < 8; ++i) matrix[i] = unpack_pair(bits[kWordOf[i / 2]])[i % 2];
   return matrix;
 }
 

@@ -66,14 +66,15 @@ void multiply(uint token, uint first_output) {
   const uint copy_row = gl_SubgroupInvocationID / kWidth, copy_column = gl_SubgroupInvocationID % kWidth;
   if (kHasRuns && gl_SubgroupID * kStep < kInputs) fetch_codes(first_output, gl_SubgroupID * kStep);
   [[dont_unroll]] for (uint k = gl_SubgroupID * kStep; k < kInputs; k += kStride) {
-    Fragment fragments[kDepth][kRowTiles];
+    Vector tile_bits[kDepth][kRowTiles];
+    WeightMatrix tiles[kDepth][kRowTiles];
     if (kHasRuns) {
       stage_codes(weight_slot);
       if (k + kStride < kInputs) fetch_codes(first_output, k + kStride);
     } else {
       Elements cursor = cursor_at(first_output, k);
       [[unroll]] for (uint i = 0; i < kDepth; ++i) {
-        [[unroll]] for (uint r = 0; r < kRowTiles; ++r) fragments[i][r] = fetch(cursor, r, i);
+        [[unroll]] for (uint r = 0; r < kRowTiles; ++r) fetch(cursor, r, i, tile_bits[i][r], tiles[i][r]);
       }
     }
     [[unroll]] for (uint c = 0; c < kCopies; ++c) {
@@ -87,13 +88,13 @@ void multiply(uint token, uint first_output) {
       [[unroll]] for (uint r = 0; kHasRuns && r < kRowTiles; ++r) {
         WeightMatrix staged;
         coopMatLoad(staged, slots, weight_slot + r * kMatrixRows * kPitch + column, kPitch, kRowMajor);
-        fragments[i][r].matrix = staged;
+        tiles[i][r] = staged;
       }
       [[unroll]] for (uint t = 0; t < kTokenTiles; ++t) {
         InputMatrix inputs;
         coopMatLoad(inputs, slots, slot + t * kMatrixTokens * kPitch + column, kPitch, kColumnMajor);
         [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
-          sums[r][t] = coopMatMulAdd(operand(fragments[i][r]), inputs, sums[r][t]);
+          sums[r][t] = coopMatMulAdd(operand(tile_bits[i][r], tiles[i][r]), inputs, sums[r][t]);
         }
       }
     }

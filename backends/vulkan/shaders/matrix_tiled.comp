@@ -22,7 +22,8 @@ shared Vector staged[2 * kStage > kSubgroups * kOutSlot ? 2 * kStage : kSubgroup
 
 SumMatrix sums[kRowTiles][kTokenTiles];
 // Two sets take turns: with one, the compiler copies registers in mid-step and so waits for the loads.
-Fragment fragments[2][kDepth][kRowTiles];
+Vector weight_bits[2][kDepth][kRowTiles];
+WeightMatrix weight_tiles[2][kDepth][kRowTiles];
 Vector copies[kCopies];
 
 void fetch_inputs(uint token, uint k) {
@@ -38,7 +39,9 @@ void stage_inputs(uint set) {
 
 void fetch_weights(uint set, uint first_output, uint k) {
   [[unroll]] for (uint i = 0; i < kDepth; ++i) {
-    [[unroll]] for (uint r = 0; r < kRowTiles; ++r) fragments[set][i][r] = fetch(cursor_at(first_output, k), r, i);
+    [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
+      fetch(cursor_at(first_output, k), r, i, weight_bits[set][i][r], weight_tiles[set][i][r]);
+    }
   }
 }
 
@@ -74,7 +77,7 @@ void multiply(uint token, uint first_output, uint split) {
           InputMatrix inputs;
           coopMatLoad(inputs, staged, set * kStage + t * kMatrixTokens * kPitch + i * kMatrixDepth / 8, kPitch, kColumnMajor);
           [[unroll]] for (uint r = 0; r < kRowTiles; ++r) {
-            sums[r][t] = coopMatMulAdd(operand(fragments[set][i][r]), inputs, sums[r][t]);
+            sums[r][t] = coopMatMulAdd(operand(weight_bits[set][i][r], weight_tiles[set][i][r]), inputs, sums[r][t]);
           }
         }
       }
