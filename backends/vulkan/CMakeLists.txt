@@ -32,8 +32,9 @@ endforeach()
 file(CONFIGURE OUTPUT compiled_shaders.inc CONTENT "${table}")
 
 add_backend(vulkan
-  candidates.cpp gpu.cpp memory.cpp physical_device.cpp pipelines.cpp probes.cpp projection.cpp recorded_work.cpp
-  shader.cpp shapes.cpp small_programs.cpp vulkan_block.cpp vulkan_device.cpp weight_panel.cpp ${compiled})
+  block_plan.cpp candidates.cpp gpu.cpp helper_programs.cpp logical_device.cpp memory.cpp physical_device.cpp
+  pipelines.cpp probe_data.cpp probes.cpp projection.cpp recorded_work.cpp shader.cpp shapes.cpp small_programs.cpp
+  tilings.cpp vulkan_block.cpp vulkan_device.cpp weight_panel.cpp ${compiled})
 target_include_directories(backend_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(backend_vulkan SYSTEM PUBLIC ${VULKAN_HPP_DIR} ${VMA_DIR})
 target_link_libraries(backend_vulkan PUBLIC ${CMAKE_DL_LIBS})

@@ -3,67 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <span>
 
 #include "support/enum_name.h"
 #include "support/integers.h"
+#include "vulkan/tilings.h"
 
 // The shaders check nothing, so each `fits` function repeats the sizes that its shader derives.
 namespace ffnbench::vulkan {
 namespace {
 
 constexpr std::uint32_t kVectorBytes = 16;
-
-struct Tiling {
-  std::uint32_t workers;  // subgroups for matrix streaming, else threads
-  std::uint32_t tokens;
-  std::uint32_t rows;
-  std::uint32_t step;
-  std::int64_t least_batch;
-  std::int64_t most_batch;
-};
-
-using Tilings = std::span<const Tiling>;
-
-constexpr std::int64_t kAny = INT64_MAX;
-
-// These two lists hold what won on an H100 at some size, and a few smaller tilings for smaller devices.
-constexpr auto kMatrixStreaming = std::to_array<Tiling>({{8, 8, 32, 64, 1, 16},
-                                                         {8, 8, 32, 128, 1, 8},
-                                                         {16, 8, 32, 64, 1, 8},
-                                                         {16, 8, 16, 64, 1, 16},
-                                                         {16, 8, 16, 128, 1, 8},
-                                                         {4, 8, 32, 64, 1, 8},
-                                                         {8, 8, 16, 64, 1, 8},
-                                                         {8, 16, 32, 64, 9, 128},
-                                                         {4, 16, 32, 64, 9, 128},
-                                                         {8, 16, 64, 64, 17, 128},
-                                                         {8, 16, 64, 128, 17, 128},
-                                                         {16, 8, 64, 64, 17, 128},
-                                                         {4, 16, 64, 64, 17, 512}});
-constexpr auto kMatrixTiled = std::to_array<Tiling>({{128, 64, 256, 32, 17, kAny},
-                                                     {128, 64, 128, 32, 17, kAny},
-                                                     {128, 64, 128, 64, 17, kAny},
-                                                     {256, 64, 256, 32, 17, kAny},
-                                                     {128, 32, 128, 32, 17, kAny},
-                                                     {128, 32, 256, 64, 17, 1024},
-                                                     {128, 32, 128, 128, 17, 256},
-                                                     {256, 64, 256, 128, 33, 256}});
-
-// A software device turns each matrix product into hundreds of instructions, and takes 15 s to compile a tiling above.
-constexpr auto kSoftwareStreaming = std::to_array<Tiling>({{2, 8, 16, 16, 1, 16}, {4, 16, 16, 8, 9, 128}});
-constexpr auto kSoftwareTiled = std::to_array<Tiling>({{16, 16, 32, 8, 17, kAny}});
-
-// A tile's tokens are cut down to the batch.
-constexpr auto kVectorStreaming =
-    std::to_array<Tiling>({{128, 8, 8, 0, 1, 32}, {64, 8, 8, 0, 1, 32}, {64, 8, 4, 0, 1, 8}, {256, 8, 4, 0, 1, 8}});
-constexpr auto kVectorTiled = std::to_array<Tiling>({{256, 128, 128, 16, 65, kAny},
-                                                     {128, 64, 128, 16, 33, kAny},
-                                                     {128, 32, 64, 16, 9, kAny},
-                                                     {256, 64, 64, 16, 33, kAny},
-                                                     {128, 16, 64, 32, 9, 64}});
 
 // Of one row of `elements` in shared memory, with its padding.
 std::uint32_t staged_bytes(const Constants& c, std::uint32_t elements) {
@@ -85,7 +35,8 @@ bool matrix_streaming_fits(const Constants& c, const Capabilities& device) {
 }
 
 bool matrix_tiled_fits(const Constants& c, const Matrices& matrices, const Capabilities& device) {
-  constexpr std::uint32_t kMostRegisters = 208;  // of 256; more would spill, which runs several times slower
+  constexpr std::uint32_t kOtherRegisters =
+      48;  // than those counted here; a shader that spills runs several times slower
   const std::uint32_t subgroups = c.threads / c.lanes;
   const std::uint32_t width = c.step / 8;
   const std::uint32_t fragments = 2 * (c.step / c.matrix.depth) * (c.tile_rows / subgroups / c.matrix.rows);
@@ -94,9 +45,9 @@ bool matrix_tiled_fits(const Constants& c, const Matrices& matrices, const Capab
   const std::uint32_t staging = 2 * c.tile_tokens * staged_bytes(c, c.step);
   const std::uint32_t leaving_rows = c.weights == WeightFormat::int8 ? c.tile_rows : c.tile_rows / c.parts;
   const std::uint32_t leaving = subgroups * c.matrix.tokens * sum_bytes(leaving_rows / subgroups);
-  return c.tile_rows % (subgroups * c.matrix.rows * c.parts) == 0 && c.inputs % (2 * c.step * c.splits) == 0 &&
-         c.tile_tokens * width % c.threads == 0 && registers <= kMostRegisters &&
-         std::max(staging, leaving) <= device.max_shared_bytes;
+  return c.tile_tokens % c.matrix.tokens == 0 && c.tile_rows % (subgroups * c.matrix.rows * c.parts) == 0 &&
+         c.inputs % (2 * c.step * c.splits) == 0 && c.tile_tokens * width % c.threads == 0 &&
+         registers + kOtherRegisters <= device.registers && std::max(staging, leaving) <= device.max_shared_bytes;
 }
 
 // Inputs in one of the vector shaders' units.
@@ -109,10 +60,11 @@ bool vector_tiled_fits(const Constants& c, const Capabilities& device) {
 
 class Collector {
  public:
-  Collector(const ProjectionShape& shape, const Capabilities& device) : shape_(shape), device_(&device) {}
+  Collector(const ProjectionShape& shape, const Capabilities& device)
+      : shape_(shape), device_(&device), tilings_(tilings_for(device)) {}
 
   void add_matrix_streaming(const Matrices& matrices) {
-    for (const Tiling& tiling : device_->software ? Tilings(kSoftwareStreaming) : kMatrixStreaming) {
+    for (const Tiling& tiling : tilings_.matrix_streaming) {
       Constants constants = constants_of(tiling);
       constants.threads = tiling.workers * device_->lanes;
       constants.matrix = matrices.widest;
@@ -125,7 +77,7 @@ class Collector {
 
   void add_matrix_tiled(const Matrices& matrices) {
     constexpr std::int64_t kEnoughTiles = 256;  // to fill any device without splitting the inputs
-    for (const Tiling& tiling : device_->software ? Tilings(kSoftwareTiled) : kMatrixTiled) {
+    for (const Tiling& tiling : tilings_.matrix_tiled) {
       Constants constants = constants_of(tiling);
       constants.matrix = matrices.widest;
       if (matrix_tiled_fits(constants, matrices, *device_)) add(Shader::matrix_tiled, tiling, constants);
@@ -141,7 +93,7 @@ class Collector {
   }
 
   void add_vector_streaming() {
-    for (const Tiling& tiling : kVectorStreaming) {
+    for (const Tiling& tiling : tilings_.vector_streaming) {
       Constants constants = constants_of(tiling);
       constants.threads = std::max(tiling.workers, device_->lanes);
       constants.tile_tokens =
@@ -153,7 +105,7 @@ class Collector {
   }
 
   void add_vector_tiled() {
-    for (const Tiling& tiling : kVectorTiled) {
+    for (const Tiling& tiling : tilings_.vector_tiled) {
       Constants constants = constants_of(tiling);
       // As many units as in f32, and whole vectors of weights.
       constants.step = std::max(tiling.step / 4 * unit_values(shape_.weights), 128U / bits_of(shape_.weights));
@@ -188,6 +140,7 @@ class Collector {
 
   ProjectionShape shape_;
   const Capabilities* device_;
+  Tilings tilings_;
 };
 
 }  // namespace

@@ -33,7 +33,8 @@ std::optional<Matrices> choose_matrices(std::vector<MatrixShape> shapes);
 
 // What the choice of shaders and the splitting of work depend on.
 struct Capabilities {
-  std::uint32_t lanes = 32;  // in a subgroup
+  std::uint32_t lanes = 32;       // in a subgroup
+  std::uint32_t registers = 256;  // of 32 bits, that a lane can use before it spills
   std::uint32_t max_threads = 1024;
   std::uint32_t max_shared_bytes = 32768;
   std::uint32_t max_groups = 65535;
@@ -44,6 +45,8 @@ struct Capabilities {
   std::optional<Matrices> f16{};
   std::optional<Matrices> bf16{};
   std::optional<Matrices> int8{};
+
+  bool has_few_registers() const { return registers < 256; }
 
   std::optional<Matrices> matrices(WeightFormat format) const {
     if (format == WeightFormat::f32) return std::nullopt;

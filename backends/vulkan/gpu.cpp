@@ -5,45 +5,17 @@
 #include <cstring>
 #include <limits>
 
+#include "backend/progress.h"
 #include "backend/staging.h"
-#include "support/integers.h"
+#include "vulkan/helper_programs.h"
+#include "vulkan/logical_device.h"
+#include "vulkan/pieces.h"
 
 namespace ffnbench::vulkan {
 namespace {
 
 using Stage = vk::PipelineStageFlagBits;
 using Access = vk::AccessFlagBits;
-
-vk::raii::Device open_device(const PhysicalDevice& physical) {
-  using Matrix = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR;
-  using Bfloat = vk::PhysicalDeviceShaderBfloat16FeaturesKHR;
-  const bool has_bf16 = physical.capabilities.bf16.has_value();
-  const bool has_int8 = physical.capabilities.int8.has_value();
-  const bool has_matrices = physical.capabilities.f16 || has_bf16 || has_int8;
-  std::vector<const char*> extensions;
-  if (has_matrices) extensions.push_back(vk::KHRCooperativeMatrixExtensionName);
-  if (has_bf16) extensions.push_back(vk::KHRShaderBfloat16ExtensionName);
-
-  const float priority = 1;
-  const vk::DeviceQueueCreateInfo queue({}, physical.queue_family, 1, &priority);
-  const auto features = vk::PhysicalDeviceFeatures().setShaderInt64(vk::True).setShaderInt16(vk::Bool32{has_bf16});
-  vk::StructureChain chain(vk::DeviceCreateInfo({}, queue, {}, extensions, &features),
-                           vk::PhysicalDeviceVulkan12Features()
-                               .setBufferDeviceAddress(vk::True)
-                               .setVulkanMemoryModel(vk::True)
-                               .setShaderInt8(vk::Bool32{has_int8})
-                               .setShaderFloat16(vk::Bool32{has_matrices}),
-                           vk::PhysicalDeviceVulkan13Features()
-                               .setMaintenance4(vk::True)
-                               .setShaderIntegerDotProduct(vk::True)
-                               .setSubgroupSizeControl(vk::True)
-                               .setComputeFullSubgroups(vk::True),
-                           Matrix().setCooperativeMatrix(vk::True),
-                           Bfloat().setShaderBFloat16Type(vk::True).setShaderBFloat16CooperativeMatrix(vk::True));
-  if (!has_matrices) chain.unlink<Matrix>();
-  if (!has_bf16) chain.unlink<Bfloat>();
-  return {physical.handle, chain.get<vk::DeviceCreateInfo>()};
-}
 
 }  // namespace
 
@@ -64,16 +36,28 @@ Capabilities Gpu::capabilities_for(WeightFormat format) {
   if (has_run_scales(format)) format = WeightFormat::f16;
   std::optional<Matrices>& matrices = format == WeightFormat::bf16 ? known.bf16 : known.f16;
   if (!matrices) return known;
-  const Constants constants{
-      .threads = known.lanes, .lanes = known.lanes, .matrix = matrices->widest, .weights = format};
-  const Buffer answer = allocate(16, Residence::host);
-  submit([&] { dispatch({Shader::matrix_reorder, constants}, {.y = answer.address()}, 1); });
-  std::memcpy(&matrices->lane_elements, answer.mapped(), sizeof(matrices->lane_elements));
+  if (!lane_elements_.contains(format)) lane_elements_[format] = count_lane_elements(format, matrices->widest);
+  matrices->lane_elements = lane_elements_.at(format);
   return known;
 }
 
-Timing Gpu::submit(const std::function<void()>& record, std::int64_t pieces) {
-  pieces_ = pieces;
+std::uint32_t Gpu::count_lane_elements(WeightFormat format, const MatrixShape& shape) {
+  const Program program = counting_lane_elements(format, shape, capabilities().lanes);
+  try {
+    pipelines_.require({program});
+  } catch (const KernelFailure&) {
+    // The most that any driver is known to hold. Each matrix candidate still gets its chance, and fails by name.
+    return 2 * shape.rows * shape.depth / capabilities().lanes;
+  }
+  const Buffer answer = allocate(16, Residence::host);
+  submit([&] { dispatch(program, {.y = answer.address()}, 1); });
+  std::uint32_t count = 0;
+  std::memcpy(&count, answer.mapped(), sizeof(count));
+  return count;
+}
+
+Timing Gpu::submit(const std::function<void()>& record, bool in_pieces) {
+  in_pieces_ = in_pieces;
   elapsed_ = {};
   begin_submission();
   record();
@@ -91,7 +75,7 @@ void Gpu::begin_submission() {
   barrier(Stage::eAllCommands, {}, Stage::eAllCommands, {});
 }
 
-void Gpu::end_submission() {
+double Gpu::end_submission() {
   commands_.writeTimestamp(Stage::eBottomOfPipe, timestamps_, 1);
   full_barrier();
   commands_.end();
@@ -104,23 +88,29 @@ void Gpu::end_submission() {
   const auto flags = vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait;
   const auto [result, ticks] = timestamps_.getResult<std::array<std::uint64_t, 2>>(0, 2, sizeof(std::uint64_t), flags);
   const auto elapsed = static_cast<double>(ticks_between(ticks[0], ticks[1], physical_.timestamp_bits));
-  elapsed_.device_seconds += elapsed * physical_.properties.limits.timestampPeriod * 1e-9;
+  const double device_seconds = elapsed * physical_.properties.limits.timestampPeriod * 1e-9;
+  elapsed_.device_seconds += device_seconds;
   elapsed_.wall_seconds += waited.count();
+  report_progress();
+  return device_seconds;
 }
 
 void Gpu::dispatch(const Program& program, Arguments arguments, std::int64_t groups) {
-  constexpr std::int64_t kFewestGroups = 256;  // for a piece; fewer would leave much of a device idle
-  const std::int64_t at_once =
-      std::min<std::int64_t>(std::max(ceil_div(groups, pieces_), kFewestGroups), capabilities().max_groups);
-  for (std::int64_t first = 0; first < groups; first += at_once) {
+  for (std::int64_t first = 0; first < groups;) {
+    std::int64_t at_once = capabilities().max_groups;
+    if (in_pieces_) at_once = std::min(at_once, groups_in_piece(group_seconds_[program]));
+    const std::int64_t count = std::min(groups - first, at_once);
     arguments.first_group = static_cast<std::uint32_t>(first);
     commands_.bindPipeline(vk::PipelineBindPoint::eCompute, pipelines_.get(program));
     commands_.pushConstants<Arguments>(pipelines_.layout(), vk::ShaderStageFlagBits::eCompute, 0, arguments);
-    commands_.dispatch(std::min(groups - first, at_once), 1, 1);
-    if (pieces_ > 1) {
-      end_submission();
+    commands_.dispatch(count, 1, 1);
+    if (in_pieces_) {
+      const double seconds = end_submission();
+      // A short last piece leaves the device partly idle, and so says little about its rate.
+      if (count == at_once || first == 0) group_seconds_[program] = seconds / static_cast<double>(count);
       begin_submission();
     }
+    first += count;
   }
   // For the next dispatch only. A transfer comes in a later submission, since it needs a slower barrier.
   barrier(Stage::eComputeShader, Access::eShaderWrite, Stage::eComputeShader,

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <optional>
 
 #include "backend/backend.h"
 #include "vulkan/memory.h"
@@ -20,8 +22,8 @@ class Gpu {
   ~Gpu() = default;
 
   const Capabilities& capabilities() const { return physical_.capabilities; }
-  // With the `lane_elements` of this format's matrices, which takes a shader. A driver that fails on one format's
-  // shader then still runs the others.
+  // With the `lane_elements` of this format's matrices, which takes a shader the first time. A driver that crashes on
+  // one format's shader then still runs the others.
   Capabilities capabilities_for(WeightFormat format);
   Pipelines& pipelines() { return pipelines_; }
   Buffer allocate(std::int64_t bytes, Residence residence = Residence::device) const {
@@ -29,8 +31,8 @@ class Gpu {
   }
 
   // Returns when the work is complete. A lost device throws, which ends the worker.
-  // With `pieces` over 1, each dispatch goes to the device in that many submissions, and their times are added.
-  Timing submit(const std::function<void()>& record, std::int64_t pieces = 1);
+  // `in_pieces`, each dispatch goes to the device in as many submissions as keep them short, and their times are added.
+  Timing submit(const std::function<void()>& record, bool in_pieces = false);
 
   void dispatch(const Program& program, Arguments arguments, std::int64_t groups);
   void copy(const Buffer& from, std::int64_t from_offset, const Buffer& to, std::int64_t to_offset,
@@ -44,11 +46,12 @@ class Gpu {
   void download(const Buffer& from, std::int64_t items, std::int64_t item_bytes, const Part& read);
 
  private:
+  std::uint32_t count_lane_elements(WeightFormat format, const MatrixShape& shape);
   void barrier(vk::PipelineStageFlags after, vk::AccessFlags written, vk::PipelineStageFlags before,
                vk::AccessFlags used) const;
   void full_barrier() const;
   void begin_submission();
-  void end_submission();
+  double end_submission();  // returns its seconds on the device
 
   PhysicalDevice physical_;
   vk::raii::Device device_;
@@ -59,8 +62,10 @@ class Gpu {
   vk::raii::CommandBuffer commands_;
   vk::raii::QueryPool timestamps_;
   vk::raii::Fence done_;
+  std::map<WeightFormat, std::uint32_t> lane_elements_;
+  std::map<Program, std::optional<double>> group_seconds_;  // a program's constants fix the work of each workgroup
   // Of the `submit` in progress.
-  std::int64_t pieces_ = 1;
+  bool in_pieces_ = false;
   Timing elapsed_;
 };
 

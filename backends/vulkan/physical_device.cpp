@@ -132,6 +132,9 @@ PhysicalDevice::PhysicalDevice(std::shared_ptr<const Instance> owner, vk::raii::
   capabilities.software = properties.deviceType == vk::PhysicalDeviceType::eCpu;
   // The narrowest leave a lane the most registers. At their default widths, Intel's and AMD's GPUs would spill.
   capabilities.lanes = std::min(std::max(version13.minSubgroupSize, 8U), version13.maxSubgroupSize);
+  // Vulkan does not report this. A thread of Intel's has 128 registers, each as wide as the narrowest subgroup.
+  constexpr std::uint32_t kIntel = 0x8086;
+  if (properties.vendorID == kIntel) capabilities.registers = 128;
   capabilities.max_threads = std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0],
                                        std::min(version13.maxComputeWorkgroupSubgroups, 1024U) * capabilities.lanes});
   capabilities.max_shared_bytes = limits.maxComputeSharedMemorySize;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "backend/backend.h"
+#include "backend/progress.h"
 #include "support/enum_name.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -60,7 +61,7 @@ Pipelines::Pipelines(const PhysicalDevice& physical, const vk::raii::Device& dev
       cache_(open_cache(device, cache_file_)),
       layout_(make_layout(device)) {}
 
-vk::raii::Pipeline Pipelines::compile(const Program& program) const {
+vk::raii::Pipeline Pipelines::compile(const Program& program, vk::PipelineCreateFlags flags) const {
   const Constants& constants = program.constants;
   std::array<vk::SpecializationMapEntry, sizeof(Constants) / 4> entries;
   for (std::uint32_t id = 0; id < entries.size(); ++id) entries[id] = vk::SpecializationMapEntry(id, id * 4, 4);
@@ -72,14 +73,13 @@ vk::raii::Pipeline Pipelines::compile(const Program& program) const {
   const vk::PipelineShaderStageCreateInfo stage(vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups,
                                                 vk::ShaderStageFlagBits::eCompute, module, "main", &specialization,
                                                 can_require_lanes_ ? &lanes : nullptr);
-  return {*device_, cache_, vk::ComputePipelineCreateInfo({}, stage, layout_)};
+  return {*device_, cache_, vk::ComputePipelineCreateInfo(flags, stage, layout_)};
 }
 
 void Pipelines::prepare(std::vector<Program> programs) {
   std::ranges::sort(programs);
   programs.erase(std::ranges::unique(programs).begin(), programs.end());
   std::erase_if(programs, [&](const Program& program) { return compiled_.contains(program); });
-  if (programs.empty()) return;
 #pragma omp parallel for schedule(dynamic)
   for (const Program& program : programs) {
     try {
@@ -88,7 +88,13 @@ void Pipelines::prepare(std::vector<Program> programs) {
       compiled_.emplace(program, std::move(pipeline));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): `get` reports it, for that candidate alone
     }
+    report_progress();
   }
+  save();
+}
+
+void Pipelines::require(const std::vector<Program>& programs) {
+  for (const Program& program : programs) get(program);
   save();
 }
 
@@ -97,8 +103,9 @@ vk::Pipeline Pipelines::get(const Program& program) {
     try {
       compiled_.emplace(program, compile(program));
     } catch (const vk::SystemError& error) {
-      throw Unsupported(fmt::format("the driver cannot compile {}: {}", name_of(program.shader), error.what()));
+      throw KernelFailure(fmt::format("the driver cannot compile {}: {}", name_of(program.shader), error.what()));
     }
+    report_progress();
   }
   return compiled_.at(program);
 }
@@ -106,7 +113,8 @@ vk::Pipeline Pipelines::get(const Program& program) {
 // As it goes, since a worker is killed rather than asked to leave; but never for more than a tenth of the time.
 void Pipelines::save() {
   const auto start = std::chrono::steady_clock::now();
-  if (cache_file_.empty() || start < next_save_) return;
+  if (cache_file_.empty() || saved_count_ == compiled_.size() || start < next_save_) return;
+  saved_count_ = compiled_.size();
   const std::vector<std::uint8_t> bytes = cache_.getData();
   const std::string data(bytes.begin(), bytes.end());
   try {

@@ -18,11 +18,14 @@ class Pipelines {
   // Compiles what is new among them, in parallel. Done ahead of tuning, it spares the GPU pauses that lower its clock.
   void prepare(std::vector<Program> programs);
 
-  vk::Pipeline get(const Program& program);  // throws Unsupported if the driver cannot compile it
+  // These two compile what is new, and throw KernelFailure if the driver refuses.
+  void require(const std::vector<Program>& programs);
+  vk::Pipeline get(const Program& program);
+
+  vk::raii::Pipeline compile(const Program& program, vk::PipelineCreateFlags flags = {}) const;  // and keeps nothing
   vk::PipelineLayout layout() const { return layout_; }
 
  private:
-  vk::raii::Pipeline compile(const Program& program) const;
   void save();
 
   const vk::raii::Device* device_;
@@ -31,6 +34,7 @@ class Pipelines {
   vk::raii::PipelineCache cache_;
   vk::raii::PipelineLayout layout_;
   std::map<Program, vk::raii::Pipeline> compiled_;
+  std::size_t saved_count_ = 0;  // of those
   std::chrono::steady_clock::time_point next_save_;
 };
 

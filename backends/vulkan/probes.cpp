@@ -1,84 +1,149 @@
 #include "vulkan/probes.h"
 
-#include <algorithm>
-#include <cstring>
+#include <fmt/format.h>
 
-#include "ffn/normal.h"
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "backend/probing.h"
+#include "support/enum_name.h"
 #include "support/integers.h"
+#include "vulkan/probe_data.h"
 #include "vulkan/recorded_work.h"
 
 namespace ffnbench::vulkan {
 namespace {
 
-// Random values, since real data draws more power than zeros. `bytes` is a multiple of 1 MiB.
-Buffer random_buffer(Gpu& gpu, NumberFormat format, std::int64_t bytes) {
-  const Matrix values = normal_matrix(format, 1, kMiB / bytes_of(format), 1);
-  Buffer buffer = gpu.allocate(bytes);
-  gpu.upload(buffer, kMiB, 1, [&](std::byte* staged, std::int64_t first, std::int64_t count) {
-    std::memcpy(staged, values.data() + first, count);
+constexpr std::int64_t kWordBytes = 4;
+
+// Of `size` bytes, which repeat `pattern`.
+Buffer repeating_buffer(Gpu& gpu, std::span<const std::byte> pattern, std::int64_t size) {
+  Buffer buffer = gpu.allocate(size);
+  const std::int64_t period = std::min<std::int64_t>(std::ssize(pattern), size);
+  gpu.upload(buffer, period, 1, [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+    std::memcpy(staged, pattern.data() + first, count);
   });
-  gpu.submit([&] { gpu.replicate(buffer, kMiB); });
+  gpu.submit([&] { gpu.replicate(buffer, period); });
   return buffer;
 }
 
-// A pass is one dispatch, which keeps its buffers alive.
-Probe make_probe(Gpu& gpu, const Program& program, const Buffer& data, std::uint32_t rounds, std::int64_t groups,
-                 double amount_per_group) {
-  gpu.pipelines().prepare({program});
-  const auto pass = [=, &gpu, sink = gpu.allocate(16)](std::int64_t /*pass*/) {
-    gpu.dispatch(program, {.x = data.address(), .y = sink.address(), .tokens = rounds}, groups);
+// A dispatch in which each workgroup takes `rounds` turns over `data`, and writes its own words of the result.
+struct ProbePass {
+  Program program;
+  Buffer data;
+  std::uint32_t rounds;
+  std::int64_t groups;
+  std::int64_t words_per_group;
+  double amount_per_group;
+};
+
+Probe make_probe(Gpu& gpu, const ProbePass& pass, std::string name,
+                 std::function<bool(std::span<const std::uint32_t> results)> are_right) {
+  gpu.pipelines().require({pass.program});
+  const Buffer results = gpu.allocate(pass.groups * pass.words_per_group * kWordBytes);
+  const auto spoil = [&gpu, results] { gpu.submit([&] { gpu.fill(results, 0xFFFFFFFF); }); };
+  spoil();
+  const auto record = [&gpu, pass, results](std::int64_t /*pass*/) {
+    gpu.dispatch(pass.program, {.x = pass.data.address(), .y = results.address(), .tokens = pass.rounds}, pass.groups);
   };
-  return {std::make_unique<RecordedWork>(gpu, 0, pass), amount_per_group * static_cast<double>(groups)};
+  const auto verify = [&gpu, results, spoil, are_right = std::move(are_right)] {
+    std::vector<std::uint32_t> words(results.size() / kWordBytes);
+    gpu.download(results, std::ssize(words), kWordBytes,
+                 [&](std::byte* staged, std::int64_t first, std::int64_t count) {
+                   std::memcpy(&words[first], staged, count * kWordBytes);
+                 });
+    spoil();
+    return are_right(words);
+  };
+  return {std::make_unique<RecordedWork>(gpu, 0, record), pass.amount_per_group * static_cast<double>(pass.groups),
+          verify, std::move(name)};
 }
 
-// Vulkan does not say how large a device is, so a compute probe grows until one pass keeps it busy for a while.
-Probe filling_probe(Gpu& gpu, const Program& program, NumberFormat format, double flops_per_group_and_round) {
-  constexpr std::uint32_t kRounds = 1024;
-  constexpr double kBusySeconds = 0.005;
-  constexpr std::int64_t kMostGroups = 1 << 20;
-  const Buffer data = random_buffer(gpu, format, kMiB);
-  for (std::int64_t groups = 4;; groups *= 2) {
-    Probe probe = make_probe(gpu, program, data, kRounds, groups, flops_per_group_and_round * kRounds);
-    probe.work->run(0, 1);  // some drivers finish compiling here
-    if (groups == kMostGroups || probe.work->run(0, 1).device_seconds >= kBusySeconds) return probe;
+// Sums of integers have no rounding to allow for.
+bool repeats_exactly(std::span<const std::uint32_t> results, std::span<const double> expected) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (static_cast<std::int32_t>(results[i]) != expected[i % expected.size()]) return false;
   }
+  return true;
+}
+
+// Vulkan does not say how large a device is, so this grows until one pass keeps it busy for a while.
+Probe compute_probe(Gpu& gpu, const Program& program) {
+  constexpr std::uint32_t kRounds = 1024;
+  // Half of what one round adds. Tensor cores that truncate their sums lose about a tenth of a round in all.
+  constexpr double kTolerance = 0.5 / kRounds;
+  const ProbeData data = probe_data(program, kRounds);
+  const WeightFormat format = program.constants.weights;
+  const auto are_right = [format, expected = data.expected](std::span<const std::uint32_t> words) {
+    if (format == WeightFormat::int8) return repeats_exactly(words, expected);
+    std::vector<float> results(words.size());
+    std::memcpy(results.data(), words.data(), words.size_bytes());
+    return repeats_closely(results, expected, kTolerance);
+  };
+  const std::int64_t bytes = data.operands.bytes();
+  const Buffer operands = repeating_buffer(gpu, std::span(data.operands.data(), bytes), bytes);
+  const std::int64_t words = std::ssize(data.expected);
+  // The size doubles, so it may end at nearly twice this.
+  const std::int64_t most = std::min(256 * kMiB, gpu.capabilities().max_buffer_bytes / 2) / (words * kWordBytes);
+  const std::string name = fmt::format("{} in {}", name_of(program.shader), name_of(format));
+  return grown_probe(4, most, [&](std::int64_t groups) {
+    return make_probe(gpu, {program, operands, kRounds, groups, words, data.flops_per_group}, name, are_right);
+  });
 }
 
 }  // namespace
 
+std::vector<Program> memory_probe_programs(const Capabilities& device) {
+  const auto with_loads = [&](std::uint32_t loads) {
+    return Program{
+        Shader::read_probe,
+        {.threads = std::bit_floor(std::min(256U, device.max_threads)), .lanes = device.lanes, .step = loads}};
+  };
+  return {with_loads(8), with_loads(2)};
+}
+
+std::vector<Program> compute_probe_programs(const Capabilities& device, WeightFormat format) {
+  constexpr std::uint32_t kThreads = 128;
+  if (has_run_scales(format)) format = WeightFormat::f16;
+  std::vector<Program> programs;
+  if (const std::optional<Matrices> matrices = device.matrices(format)) {
+    programs.push_back({Shader::matrix_probe,
+                        {.threads = kThreads,
+                         .lanes = device.lanes,
+                         .tile_tokens = 2,
+                         .tile_rows = device.has_few_registers() ? 2U : 4U,
+                         .matrix = matrices->widest,
+                         .weights = format}});
+  }
+  if (format != WeightFormat::int8) format = WeightFormat::f32;
+  programs.push_back({Shader::vector_probe,
+                      {.threads = kThreads, .lanes = device.lanes, .tile_rows = 4, .step = 8, .weights = format}});
+  return programs;
+}
+
 std::vector<Probe> memory_probes(Gpu& gpu, std::int64_t bytes) {
-  const Capabilities& device = gpu.capabilities();
-  const Buffer data =
-      random_buffer(gpu, NumberFormat::f32, std::min(ceil_div(bytes, kMiB), device.max_buffer_bytes / kMiB) * kMiB);
+  constexpr std::int64_t kGroupBytes = 64 * kKiB;  // enough that adding up a workgroup's sum costs next to nothing
+  const std::int64_t groups = std::min(ceil_div(bytes, kGroupBytes), gpu.capabilities().max_buffer_bytes / kGroupBytes);
+  const auto pattern = std::make_shared<const ReadPattern>();
+  const Buffer data = repeating_buffer(gpu, pattern->bytes(), groups * kGroupBytes);
   std::vector<Probe> probes;
-  for (const std::uint32_t loads : {8, 2}) {
-    const Constants constants{.threads = std::min(256U, device.max_threads), .lanes = device.lanes, .step = loads};
-    const std::int64_t group_bytes = std::int64_t{16} * constants.threads * loads;
-    probes.push_back(make_probe(gpu, {Shader::read_probe, constants}, data, 0, data.size() / group_bytes,
-                                static_cast<double>(group_bytes)));
+  for (const Program& program : memory_probe_programs(gpu.capabilities())) {
+    const Constants& c = program.constants;
+    const auto rounds = static_cast<std::uint32_t>(kGroupBytes / 16 / c.threads / c.step);
+    probes.push_back(make_probe(gpu, {program, data, rounds, groups, 1, kGroupBytes},
+                                fmt::format("{} with {} loads at a time", name_of(program.shader), c.step),
+                                [pattern](auto sums) { return pattern->has_sums(sums, kGroupBytes); }));
   }
   return probes;
 }
 
 std::vector<Probe> compute_probes(Gpu& gpu, WeightFormat format) {
-  if (has_run_scales(format)) format = WeightFormat::f16;
-  const bool in_int8 = format == WeightFormat::int8;  // for which any random bytes do
-  constexpr std::uint32_t kThreads = 128;
-  const std::uint32_t lanes = gpu.capabilities().lanes;
   std::vector<Probe> probes;
-  if (const std::optional<Matrices> matrices = gpu.capabilities().matrices(format)) {
-    const MatrixShape shape = matrices->widest;
-    const Constants constants{
-        .threads = kThreads, .lanes = lanes, .tile_tokens = 2, .tile_rows = 4, .matrix = shape, .weights = format};
-    const std::uint32_t products = kThreads / lanes * constants.tile_tokens * constants.tile_rows;
-    probes.push_back(filling_probe(gpu, {Shader::matrix_probe, constants},
-                                   in_int8 ? NumberFormat::f32 : number_format(format),
-                                   2.0 * products * shape.rows * shape.tokens * shape.depth));
+  for (const Program& program : compute_probe_programs(gpu.capabilities(), format)) {
+    probes.push_back(compute_probe(gpu, program));
   }
-  const Constants constants{
-      .threads = kThreads, .lanes = lanes, .tile_rows = 4, .step = 16, .weights = in_int8 ? format : WeightFormat::f32};
-  probes.push_back(filling_probe(gpu, {Shader::vector_probe, constants}, NumberFormat::f32,
-                                 2.0 * kThreads * constants.tile_rows * (in_int8 ? 16 : 4)));
   return probes;
 }
 

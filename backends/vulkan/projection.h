@@ -30,7 +30,4 @@ class Projection {
   Buffer unpacked_;  // one panel at a time
 };
 
-// Every program that a projection dispatches once it has chosen this one.
-std::vector<Program> programs_behind(const Program& program, const Capabilities& capabilities);
-
 }  // namespace ffnbench::vulkan

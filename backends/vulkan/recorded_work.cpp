@@ -1,7 +1,6 @@
 #include "vulkan/recorded_work.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace ffnbench::vulkan {
 
@@ -20,7 +19,7 @@ Timing RecordedWork::run(std::int64_t first, std::int64_t count) {
     const auto record = [&] {
       for (std::int64_t pass = first; pass < first + passes; ++pass) record_(pass);
     };
-    const Timing timing = gpu_->submit(record, static_cast<std::int64_t>(std::ceil(1 / fit)));
+    const Timing timing = gpu_->submit(record, /*in_pieces=*/fit < 1);
     first += passes;
     total.device_seconds += timing.device_seconds;
     total.wall_seconds += timing.wall_seconds;

@@ -4,20 +4,11 @@
 
 #include "vulkan/gpu.h"
 
-// What runs between a block's products.
+// Dispatching what runs between a block's products.
 namespace ffnbench::vulkan {
 
-// Over [tokens, width]: out = act(in), or if it `multiplies`, the activated gate `in` times what `out` held. `in` may
-// be `out`.
-struct Elementwise {
-  NumberFormat format;
-  Activation activation = Activation::identity;
-  bool multiplies = false;
-  std::uint32_t splits = 1;  // if more, `in` is that many arrays of f32 partial sums
-
-  Program program(const Capabilities& capabilities) const;
-  void record(Gpu& gpu, std::int64_t tokens, std::int64_t width, const Buffer& in, const Buffer& out) const;
-};
+void record_elementwise(Gpu& gpu, const Program& program, std::int64_t tokens, std::int64_t width, const Buffer& in,
+                        const Buffer& out);
 
 // The device addresses of a product's input.
 struct Tokens {

@@ -8,7 +8,9 @@
 #include "ffn/cost.h"
 #include "support/enum_name.h"
 #include "support/integers.h"
+#include "vulkan/block_plan.h"
 #include "vulkan/candidates.h"
+#include "vulkan/helper_programs.h"
 #include "vulkan/projection.h"
 #include "vulkan/recorded_work.h"
 
@@ -17,40 +19,6 @@ namespace {
 
 // The order of tiles comes first, so that on a driver where the faster one is wrong, tuning leaves it at once.
 enum Knobs : std::size_t { kOrder, kUp, kDown };
-
-// All that follows from a case and a device, without touching the device.
-struct BlockPlan {
-  BlockPlan(const Case& given, const Capabilities& capabilities)
-      : spec(given),
-        shape(block_shape(spec, capabilities)),
-        up(candidates_for(shape.up, capabilities)),
-        down(candidates_for(shape.down, capabilities)),
-        has_driver_order(capabilities.has_driver_order(shape.up.weights)) {}
-
-  bool has_separate_gate() const { return spec.block.gated && !shape.up.gated; }
-
-  bool in_int8() const { return shape.up.weights == WeightFormat::int8; }
-
-  // For the codes and the scale of x, and then of the hidden layer.
-  std::int64_t code_bytes_per_token() const { return in_int8() ? widest() + bytes_of(NumberFormat::f32) : 0; }
-  std::int64_t widest() const { return std::max(shape.up.inputs, shape.up.outputs); }
-
-  std::int64_t bytes_per_copy() const {
-    return (has_separate_gate() ? 2 : 1) * shape.up.outputs * shape.up.bytes_per_output() +
-           shape.down.outputs * shape.down.bytes_per_output();
-  }
-
-  Program in_order(Program program, std::size_t order) const {
-    program.constants.driver_order = can_take_driver_order(program) && has_driver_order && order == 0 ? 1 : 0;
-    return program;
-  }
-
-  Case spec;
-  BlockShape shape;
-  std::vector<Program> up;
-  std::vector<Program> down;
-  bool has_driver_order;
-};
 
 // The activations of as many tokens as fit one allocation. Most batches are a single slice.
 struct Slice {
@@ -75,26 +43,29 @@ class VulkanBlock : public Block {
     for (std::int64_t first = 0; first < spec.batch; first += up.tokens) {
       add_slice(first, std::min(up.tokens, spec.batch - first), operands);
     }
-    std::vector<Program> programs;
+  }
+
+  void prepare_candidates() override {
+    std::vector<Program> programs = plan_.helpers;
     for (const auto* candidates : {&plan_.up, &plan_.down}) {
-      for (const Program& program : *candidates) {
-        std::ranges::copy(programs_behind(plan_.in_order(program, 0), gpu.capabilities()),
-                          std::back_inserter(programs));
+      for (const Program& candidate : *candidates) {
+        std::ranges::copy(programs_behind(plan_.in_order(candidate, 0)), std::back_inserter(programs));
       }
     }
-    gpu.pipelines().prepare(std::move(programs));
+    gpu_->pipelines().prepare(std::move(programs));
   }
 
   void choose(const Choice& choice) override {
-    for (Projection& projection : projections_) {
-      const bool is_down = &projection == &projections_.back();
-      projection.choose(
-          plan_.in_order(is_down ? plan_.down.at(choice.at(kDown)) : plan_.up.at(choice.at(kUp)), choice.at(kOrder)));
+    const Program up = plan_.in_order(plan_.up.at(choice.at(kUp)), choice.at(kOrder));
+    const Program down = plan_.in_order(plan_.down.at(choice.at(kDown)), choice.at(kOrder));
+    // Before anything changes, so that a refusal leaves the last choice whole.
+    for (const auto& programs : {plan_.helpers, programs_behind(up), programs_behind(down)}) {
+      gpu_->pipelines().require(programs);
     }
-    work_ =
-        std::make_unique<RecordedWork>(*gpu_, static_cast<double>(flop_count(plan_.spec)), [this](std::int64_t pass) {
-          for (const Slice& slice : slices_) record(pass, slice);
-        });
+    for (Projection& projection : projections_) projection.choose(&projection == &projections_.back() ? down : up);
+    work_ = std::make_unique<RecordedWork>(*gpu_, plan_.padded_flops(), [this](std::int64_t pass) {
+      for (const Slice& slice : slices_) record(pass, slice);
+    });
   }
 
   Timing run(std::int64_t first, std::int64_t count) override { return work_->run(first, count); }
@@ -181,16 +152,13 @@ class VulkanBlock : public Block {
 
   void record(std::int64_t pass, const Slice& slice) const {
     const ProjectionShape& up = plan_.shape.up;
-    const Activation activation = plan_.spec.block.activation;
     const Tokens x = input_from(slice, slice.x[pass % kInputCount], up.inputs, plan_.spec.d);
     const Buffer& activated = plan_.has_separate_gate() ? slice.gate : slice.hidden;
     projections_.front().record(pass, slice.tokens, x, activated);
-    if (is_unfused() && activation != Activation::identity) {
-      Elementwise{up.format, activation}.record(*gpu_, slice.tokens, up.outputs, activated, activated);
-    }
-    if (plan_.has_separate_gate()) {
+    if (plan_.activating) record_elementwise(*gpu_, *plan_.activating, slice.tokens, up.outputs, activated, activated);
+    if (plan_.gating) {
       projections_[1].record(pass, slice.tokens, x, slice.hidden);
-      Elementwise{up.format, activation, true}.record(*gpu_, slice.tokens, up.outputs, slice.gate, slice.hidden);
+      record_elementwise(*gpu_, *plan_.gating, slice.tokens, up.outputs, slice.gate, slice.hidden);
     }
     projections_.back().record(pass, slice.tokens, input_from(slice, slice.hidden, up.outputs, plan_.spec.hidden),
                                slice.y);

@@ -6,6 +6,7 @@
 
 #include "ffn/quantise.h"
 #include "vulkan/candidates.h"
+#include "vulkan/helper_programs.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -106,19 +107,13 @@ void WeightPanel::upload(const WeightLayout& layout) {
 }
 
 void WeightPanel::pack_for(const Program& program) {
-  const Constants& constants = program.constants;
   const WeightLayout layout = layout_for(program);
   if (layout_ == layout) return;
-  layout_.reset();  // the tuner goes on if the driver cannot compile the reordering
+  layout_.reset();  // in case what follows throws
   upload(layout);
-  if (layout.driver_order) {
-    const Constants reorder{.threads = constants.lanes,
-                            .lanes = constants.lanes,
-                            .matrix = constants.matrix,
-                            .driver_order = 1,
-                            .weights = shape_.weights};
+  if (const std::optional<Program> reordering = reordering_for(program)) {
     const std::int64_t tiles = matrix_bytes() / shape_.bytes(layout.rows * layout.depth);
-    gpu_->submit([&] { gpu_->dispatch({Shader::matrix_reorder, reorder}, {.y = weights(0)}, tiles); });
+    gpu_->submit([&] { gpu_->dispatch(*reordering, {.y = weights(0)}, tiles); });
   }
   gpu_->submit([&] {
     gpu_->replicate(buffers_.front(), copy_bytes());

@@ -1,4 +1,5 @@
-// kTileRows × kTileTokens matrix products in each subgroup, `tokens` times over, on random values from x.
+// kTileRows × kTileTokens matrix products in each subgroup, `tokens` times over, on random values from x. Each
+// subgroup writes the sum of them all to y, as one column-major matrix.
 #version 460
 #include "common.glsl"
 #include "matrices.glsl"
@@ -19,9 +20,8 @@ void main() {
       sums[s] = coopMatMulAdd(left[s / kTileTokens], right[s % kTileTokens], sums[s]);
     }
   }
-  float total = 0;
-  [[unroll]] for (uint s = 0; s < kTileRows * kTileTokens; ++s) {
-    [[unroll]] for (int e = 0; e < sums[s].length(); ++e) total += sums[s][e];
-  }
-  if (floatBitsToUint(total) == 0x7FC12345) y.at[0] = uvec4(0);
+  SumMatrix total = sums[0];
+  [[unroll]] for (uint s = 1; s < kTileRows * kTileTokens; ++s) total += sums[s];
+  const uint first = (group_index() * kSubgroups + gl_SubgroupID) * kMatrixRows * kMatrixTokens;
+  coopMatStore(total, Words(y).at, first, kMatrixRows, kColumnMajor);
 }

@@ -1,31 +1,36 @@
-// kTileRows × 4 multiply-adds, or in int8 dot products of four, in each thread, `tokens` times over, on random
-// values from x.
+// Each thread keeps kTileRows pairs of vectors. In each of `tokens` rounds, first += second · a and second += first · b,
+// in int8 with dot products of four. No product is the same twice, so a compiler can take none out of the loop, and
+// with b = −a a round is a rotation, so the result neither overflows nor forgets how many rounds there were.
+// Adding in place matters: that is the multiply-add which AMD's RDNA 3 and 4 can issue in twos.
 #version 460
 #extension GL_EXT_integer_dot_product : require
 #include "common.glsl"
 
-uvec4 multiply_add(uvec4 a, uvec4 b, uint c) {
-  if (kWeights != kInt8) return floatBitsToUint(fma(uintBitsToFloat(a), uintBitsToFloat(b), vec4(uintBitsToFloat(c))));
-  [[unroll]] for (uint i = 0; i < 4; ++i) a[i] = dotPacked4x8EXT(int(a[i]), int(b[i])) + int(c);
-  return a;
+uvec4 multiply_add(uvec4 a, uvec4 b, uvec4 sum) {
+  if (kWeights != kInt8) return floatBitsToUint(fma(uintBitsToFloat(a), uintBitsToFloat(b), uintBitsToFloat(sum)));
+  [[unroll]] for (uint i = 0; i < 4; ++i) sum[i] += dotPacked4x8EXT(int(a[i]), int(b[i]));
+  return sum;
 }
 
+uint add(uint a, uint b) { return kWeights == kInt8 ? a + b : floatBitsToUint(uintBitsToFloat(a) + uintBitsToFloat(b)); }
+
 void main() {
-  const vec4 left = uintBitsToFloat(x.at[gl_LocalInvocationIndex]);
-  uint right[kTileRows];
-  uvec4 sums[kTileRows];
+  Source own = advance(x, gl_LocalInvocationIndex * 2 * (kTileRows + 1));
+  const uvec4 a = own.at[0], b = own.at[1];
+  uvec4 first[kTileRows], second[kTileRows];
   [[unroll]] for (uint r = 0; r < kTileRows; ++r) {
-    right[r] = x.at[kThreads + r].x;
-    sums[r] = uvec4(0);
+    first[r] = own.at[2 * r + 2];
+    second[r] = own.at[2 * r + 3];
   }
-  // Each sum is a factor too, or a compiler could take the product out of the loop. |factor| < 1 keeps them finite.
-  const uvec4 factor = floatBitsToUint(left / 8);
   for (uint round = 0; round < tokens; round += kStep) {
     [[unroll]] for (uint i = 0; i < kStep; ++i) {
-      [[unroll]] for (uint r = 0; r < kTileRows; ++r) sums[r] = multiply_add(sums[r], factor, right[r]);
+      [[unroll]] for (uint r = 0; r < kTileRows; ++r) first[r] = multiply_add(second[r], a, first[r]);
+      [[unroll]] for (uint r = 0; r < kTileRows; ++r) second[r] = multiply_add(first[r], b, second[r]);
     }
   }
-  uvec4 total = uvec4(0);
-  [[unroll]] for (uint r = 0; r < kTileRows; ++r) total += sums[r];
-  if (total == uvec4(0x7FC12345)) y.at[0] = uvec4(0);
+  uint total = 0;
+  [[unroll]] for (uint r = 0; r < kTileRows; ++r) {
+    [[unroll]] for (uint i = 0; i < 4; ++i) total = add(total, add(first[r][i], second[r][i]));
+  }
+  Words(y).at[group_index() * kThreads + gl_LocalInvocationIndex] = total;
 }

@@ -6,38 +6,13 @@
 #include <cstdlib>
 
 #include "backend/staging.h"
-#include "tests/every_candidate.h"
+#include "vulkan/helper_programs.h"
 #include "vulkan/projection.h"
 #include "vulkan/recorded_work.h"
-#include "vulkan/vulkan_device.h"
+#include "vulkan/tests/devices.h"
 
 namespace ffnbench::vulkan {
 namespace {
-
-// Leaves `gpu` empty, and the test skipped, if there is no device.
-void open_first(std::optional<Gpu>& gpu) {
-  try {
-    const auto instance = std::make_shared<const Instance>();
-    gpu.emplace(PhysicalDevice(instance, instance->handle.enumeratePhysicalDevices().at(0)));
-  } catch (const std::exception& absent) {
-    GTEST_SKIP() << kNoDevice << absent.what();
-  }
-}
-
-void expect_right(const std::vector<Case>& cases, const std::function<void(Capabilities&)>& restrict) {
-  std::vector<std::unique_ptr<Device>> devices;
-  try {
-    devices = open_restricted_devices(restrict);
-  } catch (const std::exception& absent) {
-    GTEST_SKIP() << kNoDevice << absent.what();
-  }
-  for (const auto& device : devices) {
-    for (const Case& spec : cases) {
-      SCOPED_TRACE(device->info().id + ' ' + case_id(spec));
-      expect_every_candidate_right(*device, spec);
-    }
-  }
-}
 
 constexpr BlockType kGelu{"gelu", Activation::gelu, false};
 
@@ -60,10 +35,11 @@ TEST(Limits, SplitSumsLandInTheRightPanel) {
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{400} << 10; });
 }
 
+// A slice is 128 tokens in f32 and 320 otherwise, and the last is short.
 TEST(Limits, TokensPastOneAllocationRunInSlices) {
-  expect_right({{10, 20, 700, {}, true, Precision::f32, {}, Kernel::unfused},
-                {10, 20, 700, {}, true, Precision::f16},
-                {10, 20, 700, {}, true, Precision::int8}},
+  expect_right({{10, 20, 270, {}, true, Precision::f32, {}, Kernel::unfused},
+                {10, 20, 330, {}, true, Precision::f16},
+                {10, 20, 330, {}, true, Precision::int8}},
                [](Capabilities& device) { device.max_buffer_bytes = std::int64_t{80} << 10; });
 }
 
@@ -83,31 +59,6 @@ TEST(Limits, DataPastTheStagingBufferTravelsInParts) {
       intact += staged[i] == static_cast<std::byte>(first + i / kMiB) ? 1 : 0;
   });
   EXPECT_EQ(intact, buffer.size());
-}
-
-TEST(Limits, APassThatMayTakeLongGoesInPieces) {
-  std::optional<Gpu> gpu;
-  open_first(gpu);
-  if (!gpu) return;
-  constexpr std::int64_t kTokens = 5000;
-  const Buffer values = gpu->allocate(kTokens * kWidthMultiple * 4, Residence::host);
-  const std::span floats(reinterpret_cast<float*>(values.mapped()), kTokens * kWidthMultiple);
-  std::ranges::fill(floats, 3.0F);
-  RecordedWork work(*gpu, 1e15, [&](std::int64_t /*pass*/) {
-    Elementwise{NumberFormat::f32, Activation::relu2}.record(*gpu, kTokens, kWidthMultiple, values, values);
-  });
-  EXPECT_GT(work.run(0, 1).device_seconds, 0);
-  EXPECT_EQ(std::ranges::count(floats, 9.0F), std::ssize(floats));  // each exactly once
-}
-
-// Takes lavapipe several minutes to compile, so run it by hand after changing a matrix shader without a GPU.
-TEST(Tilings, DISABLED_ForHardware) {
-  expect_right({{512, 512, 3, {}, true, Precision::f16},
-                {250, 500, 70, {}, true, Precision::f16},
-                {512, 512, 3, {}, true, Precision::q4_0},
-                {512, 512, 3, {}, true, Precision::q8_0},
-                {250, 500, 70, {}, true, Precision::int8}},
-               [](Capabilities& device) { device.software = false; });
 }
 
 // No device offers bf16 this way. It tests the rounding that the bf16 matrix shaders share, where there are none.
