@@ -1,5 +1,5 @@
-// Runs the tilings that are meant for GPUs on whatever device is here. Lavapipe takes seconds to compile each, so each
-// runs once for every way in which its shader reads weights.
+// Runs the tilings that are meant for GPUs on whatever device is here. Lavapipe takes up to half a minute to compile
+// one, so each runs once, in f16. Other formats and split inputs, whose code no tiling changes, run in the smallest.
 
 #include <gtest/gtest.h>
 
@@ -18,10 +18,12 @@ using Names = std::set<std::string>;
 constexpr std::size_t kUp = 1;  // knobs
 constexpr std::size_t kDown = 2;
 
-// In block formats the tiled shader runs in f16, after an unpacking that no tiling changes. And a vector shader's
-// tokens are cut down to the batch, which the conformance suite covers.
-bool is_worth_running(const std::string& option) {
-  return !option.starts_with("unpacked") && !option.starts_with("vector");
+// The vector tilings are left to the conformance suite, and to the last test here.
+bool is_worth_running(const std::string& option, Precision precision) {
+  const auto has = [&](const char* part) { return option.find(part) != std::string::npos; };
+  if (has("vector") || has("unpacked")) return false;  // after unpacking, the product is that of f16
+  const bool is_smallest = has(" 8x16x") || has(" 32x128x32 ") || has(" 16x64x32 ");
+  return is_smallest || (precision == Precision::f16 && !has("split"));
 }
 
 // Gives each projection its next candidate that has not run, until neither has one.
@@ -31,10 +33,10 @@ void run_new_candidates(Gpu& gpu, const Case& spec, const std::function<bool(con
   const Operands operands = make_operands(spec, 1);
   const AnswerKey key(spec, operands, 1);
   const std::unique_ptr<Block> block = make_block(gpu, spec, operands, 1);
-  // The last options are plain order and a vector shader, which is quick to compile.
+  // The last options are vector shaders, which are quick to compile.
   Choice choice = {0, offer.knobs[kUp].options.size() - 1, offer.knobs[kDown].options.size() - 1};
-  for (bool advanced = true; advanced;) {
-    advanced = false;
+  while (true) {
+    bool advanced = false;
     for (const std::size_t knob : {kUp, kDown}) {
       const std::vector<std::string>& options = offer.knobs[knob].options;
       const auto next = std::ranges::find_if(options, is_new);
@@ -57,7 +59,9 @@ Names on_offer(Gpu& gpu, Precision precision) {
     const Offer offer =
         offer_block({4096, 14336, batch, {}, false, precision}, gpu.capabilities_for(traits_of(precision).weights));
     for (const std::size_t knob : {kUp, kDown}) {
-      std::ranges::copy_if(offer.knobs[knob].options, std::inserter(names, names.end()), is_worth_running);
+      for (const std::string& option : offer.knobs[knob].options) {
+        if (is_worth_running(option, precision)) names.insert(option);
+      }
     }
   }
   return names;
@@ -74,7 +78,9 @@ TEST_P(Tilings, ForHardware) {
   });
   if (!gpu) return;
   Names run;
-  const auto is_new = [&](const std::string& option) { return is_worth_running(option) && run.insert(option).second; };
+  const auto is_new = [&](const std::string& option) {
+    return is_worth_running(option, precision) && run.insert(option).second;
+  };
   // Wide enough for 16 subgroups to share the inputs, and with ragged tokens.
   for (const std::int64_t batch : {3, 11, 70})
     run_new_candidates(*gpu, {1000, 1020, batch, {}, true, precision}, is_new);
@@ -90,7 +96,6 @@ INSTANTIATE_TEST_SUITE_P(, Tilings,
                                   std::to_string(std::get<0>(test.param)) + "_registers";
                          });
 
-// The other vector tilings are also the software device's own.
 TEST(VectorTilings, ForFewRegisters) {
   expect_right({{1000, 1000, 2, {}, true, Precision::f32},
                 {1000, 130, 7, {}, true, Precision::q4_0},
