@@ -30,7 +30,9 @@ ProbeData matrix_data(const Constants& c, std::uint32_t rounds) {
     for (std::int64_t i = first_operand; i < first_operand + count; ++i) sum += values[i * kApart + element];
     return sum;
   };
-  const auto [rows, tokens, depth] = c.matrix;
+  const std::int64_t rows = c.matrix.rows;
+  const std::int64_t tokens = c.matrix.tokens;
+  const std::int64_t depth = c.matrix.depth;
   std::vector<double> expected;
   for (std::int64_t column = 0; column < std::int64_t{c.threads} / c.lanes * tokens; ++column) {
     for (std::int64_t row = 0; row < rows; ++row) {
@@ -42,7 +44,8 @@ ProbeData matrix_data(const Constants& c, std::uint32_t rounds) {
       expected.push_back(rounds * sum);
     }
   }
-  const double flops = 2.0 * rounds * c.tile_rows * c.tile_tokens * depth * static_cast<double>(expected.size());
+  const double flops =
+      2.0 * rounds * c.tile_rows * c.tile_tokens * c.matrix.depth * static_cast<double>(expected.size());
   return {std::move(operands), std::move(expected), flops};
 }
 
@@ -77,7 +80,7 @@ ProbeData vector_data(const Constants& c, std::uint32_t rounds) {
   const bool in_int8 = c.weights == WeightFormat::int8;
   Matrix operands = normal_matrix(NumberFormat::f32, c.threads, 8 * (std::int64_t{c.tile_rows} + 1), 1);
   std::vector<double> expected;
-  for (std::int64_t thread = 0; thread < c.threads; ++thread) {
+  for (std::int64_t thread = 0; thread < operands.rows(); ++thread) {
     const std::span own(reinterpret_cast<float*>(operands.row(thread)), operands.columns());
     for (std::size_t i = 0; i < 4; ++i) {  // opposite factors, smaller than 2, make each round a rotation
       own[i] /= 8;
@@ -85,7 +88,7 @@ ProbeData vector_data(const Constants& c, std::uint32_t rounds) {
     }
     const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
     expected.push_back(in_int8 ? static_cast<std::int32_t>(turn_pairs<std::uint32_t>(own, rounds, bits, dot_of_bytes))
-                               : turn_pairs<double>(own, rounds, std::identity(), std::multiplies<double>()));
+                               : turn_pairs<double>(own, rounds, std::identity(), std::multiplies<>()));
   }
   const double multiply_adds = 8.0 * rounds * c.threads * c.tile_rows * (in_int8 ? 4 : 1);
   return {std::move(operands), std::move(expected), 2 * multiply_adds};

@@ -72,7 +72,7 @@ bool repeats_exactly(std::span<const std::uint32_t> results, std::span<const dou
 // Vulkan does not say how large a device is, so this grows until one pass keeps it busy for a while.
 Probe compute_probe(Gpu& gpu, const Program& program) {
   constexpr std::uint32_t kRounds = 1024;
-  // Half of what one round adds. Tensor cores that truncate their sums lose about a tenth of a round in all.
+  // Half of what one round adds. Tensor cores that truncate their sums lose about a seventh of a round in all.
   constexpr double kTolerance = 0.5 / kRounds;
   const ProbeData data = probe_data(program, kRounds);
   const WeightFormat format = program.constants.weights;

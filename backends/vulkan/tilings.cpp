@@ -44,7 +44,7 @@ constexpr auto kVectorTiled = std::to_array<Tiling>({{256, 128, 128, 16, 65, kAn
                                                      {128, 16, 64, 32, 9, 64}});
 
 // With 128 registers most of those spill. These were chosen by what Intel's compiler reports, not by timing. The
-// streaming ones take any batch, since on the Arc A series even the smallest tiled shader spills in 16-bit formats.
+// streaming ones take any batch, since on the Arc A series even the tiled shader spills in 16-bit formats.
 constexpr auto kSmallMatrixStreaming = std::to_array<Tiling>({{8, 8, 16, 64, 1, 16},
                                                               {16, 8, 16, 64, 1, 16},
                                                               {8, 8, 32, 32, 1, kAny},

@@ -66,7 +66,11 @@ TEST_F(Compiling, PreparingCompilesEveryCandidateAndReportsEach) {
   block->prepare_candidates();
   EXPECT_EQ(reports, driver.compiled);
   driver.refuses = [](Shader, const Constants&) { return true; };
-  for (const Choice& choice : candidates_of(offer)) EXPECT_NO_THROW(block->choose(choice));
+  for (std::size_t knob = 0; knob < offer.knobs.size(); ++knob) {
+    for (Choice choice(offer.knobs.size()); choice[knob] < offer.knobs[knob].options.size(); ++choice[knob]) {
+      EXPECT_NO_THROW(block->choose(choice));
+    }
+  }
 }
 
 TEST_F(Compiling, ARefusedCandidateFailsAndTheOthersRun) {

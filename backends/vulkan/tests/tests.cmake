@@ -1,7 +1,7 @@
-add_unit_tests(vulkan_tests LIBRARIES backend_vulkan SOURCES
+add_unit_tests(vulkan_tests LIBRARIES backend_vulkan worker SOURCES
   tests/candidates_test.cpp tests/limits_test.cpp tests/pieces_test.cpp tests/probes_test.cpp tests/refusals_test.cpp
   tests/spirv_test.cpp tests/watched_driver.cpp)
-add_unit_tests(vulkan_hardware_tilings LIBRARIES backend_vulkan SOURCES tests/hardware_tilings_test.cpp)
+add_unit_tests(vulkan_hardware_tilings LIBRARIES backend_vulkan worker SOURCES tests/hardware_tilings_test.cpp)
 set_tests_properties(vulkan_hardware_tilings PROPERTIES LABELS slow)
 
 add_executable(vulkan_compile_all tests/compile_all.cpp)  # for scripts/test_drivers.sh
