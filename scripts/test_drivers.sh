@@ -73,7 +73,7 @@ compile_for() {
 for name in "$@"; do
   [[ $'\n'$gpus == *$'\n'"$name "* ]] || fail "there is no GPU called $name; see the top of this script"
 done
-exclusively build all vulkan_compile_all
+exclusively build tests vulkan_compile_all
 exclusively ensure_mesa
 
 failed=()

@@ -15,11 +15,14 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
+    container: debian:trixie # scripts/test_drivers.sh takes Mesa from the machine's Debian mirror
     timeout-minutes: 60
     steps:
+      - run: apt-get update && apt-get install -y ca-certificates curl git
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
 
   # Hosted runners differ from job to job, so both builds are measured in this one.

@@ -37,6 +37,7 @@ add_backend(vulkan
   tilings.cpp vulkan_block.cpp vulkan_device.cpp weight_panel.cpp ${compiled})
 target_include_directories(backend_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(backend_vulkan SYSTEM PUBLIC ${VULKAN_HPP_DIR} ${VMA_DIR})
+precompile_common_headers(backend_vulkan <vulkan/vulkan_raii.hpp>)
 target_link_libraries(backend_vulkan PUBLIC ${CMAKE_DL_LIBS})
 if(FFNBENCH_VULKAN_PREFIX)  # the loader is opened at run time, and the machine may have none of its own
   target_link_options(backend_vulkan INTERFACE LINKER:-rpath,${FFNBENCH_VULKAN_PREFIX}/lib)
