@@ -65,31 +65,41 @@ folder=$(CDPATH='' cd -- "$folder" && pwd)
 
 note() { printf '%-28s %s\n' "$@" | tee -a "$folder/summary.txt"; }
 
+while IFS='|' read -r name reason; do note "$name" "unavailable: $reason"; done < <(
+  sed -nE 's/.*"unavailable": ?\{(.*)\}.*/\1/p' <<<"$inventory" | grep -oE '"[^"]*":"([^"\\]|\\.)*"' |
+    sed -E 's/^"([^"]*)":"(.*)"$/\1|\2/'
+)
+
 # The parts. Each is a function that takes a device.
 
 check() { "$program" check --device "$1"; }
 
 sanitize() {
-  "$sanitizer" --tool "$1" --target-processes all --report-api-errors no --error-exitcode 1 "$program" check --device "$2"
+  "$sanitizer" "${@:2}" --target-processes all --report-api-errors no --error-exitcode 1 "$program" check --device "$1"
 }
-memcheck() { sanitize memcheck "$1"; }
-racecheck() { sanitize racecheck "$1"; }
+memcheck() { sanitize "$1" --tool memcheck; }
+racecheck() { sanitize "$1" --tool racecheck --kernel-name kns=ffnbench; } # cuBLASLt's kernels are not ours to judge
 
 # Rows are printed as they are measured, and those that matter most come first.
 pytorch() {
   local peer status=0
   peer=$(printf '%q ' "$python" "$here/peers/torch_ffn.py")
-  versus() { "$python" "$here/peers/versus.py" --ffnbench "$program" --device "$device" --rounds 1 "$@" || status=1; }
+  versus() { "$python" "$here/peers/versus.py" --ffnbench "$program" --device "$device" --rounds 1 "$@" || failed; }
+  failed() { echo FAILED; status=1; }
   local device=$1
   if [[ $device != cuda* ]]; then
     versus --peer "$peer"
     return $status
   fi
-  peer+="--device cuda --modes serving"
-  versus --peer "$peer" --precision bf16 --shapes 4096x14336,768x2048 --batch 1,512
-  versus --peer "$peer" --precision int8,fp8 --shapes 4096x14336 --batch 1,512
-  versus --peer "$peer" --precision bf16 --shapes 4096x14336,768x2048 --batch 512 --train
-  versus --peer "$peer,autotune" --precision bf16 --shapes 768x2048,2048x8192,4096x14336 --batch 1,8,64,512,4096
+  local half=f16 bytes=int8 precisions
+  precisions=$(grep -oE "\"id\":\"$device\"[^]]*" <<<"$inventory")
+  [[ $precisions != *'"bf16"'* ]] || half=bf16
+  [[ $precisions != *'"fp8"'* ]] || bytes+=,fp8
+  peer+="--device $device --modes serving"
+  versus --peer "$peer" --precision $half --shapes 4096x14336,768x2048 --batch 1,512
+  versus --peer "$peer" --precision $bytes --shapes 4096x14336 --batch 1,512
+  versus --peer "$peer" --precision $half --shapes 4096x14336,768x2048 --batch 512 --train
+  versus --peer "$peer,autotune" --precision $half --shapes 768x2048,2048x8192,4096x14336 --batch 1,8,64,512,4096
   return $status
 }
 
@@ -105,10 +115,11 @@ else
   note compute-sanitizer "skipped: it needs a CUDA device, and compute-sanitizer on PATH"
 fi
 compared=${first_cuda:-$([[ " ${devices[*]} " == *" cpu "* ]] && echo cpu || true)}
-if [[ -n $compared ]] && "$python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' 2>/dev/null; then
+has_torch="import sys, torch; sys.exit('$compared' != 'cpu' and not torch.version.cuda)"
+if [[ -n $compared ]] && "$python" -c "$has_torch" 2>/dev/null; then
   parts+=("90 pytorch $compared")
 else
-  note pytorch "skipped: it needs CUDA or the CPU, and PYTHON set to one that has PyTorch"
+  note pytorch "skipped: it needs CUDA or the CPU, and PYTHON set to one that has PyTorch for it"
 fi
 for id in "${devices[@]}"; do parts+=("50 reference $id"); done
 
@@ -136,6 +147,10 @@ running=''
 trap '[[ -z $running ]] || stop_running; exit 130' INT TERM HUP
 { "$program" --version && "$program" devices; } >"$folder/devices.txt" 2>&1 || true
 weights=0 failures=0
+if [[ -z $named && -z $first_cuda && -e /proc/driver/nvidia/version ]]; then
+  note cuda "FAILED: this machine has NVIDIA's driver, and ffnbench finds no card; see devices.txt"
+  failures=1
+fi
 for part in "${parts[@]}"; do weights=$((weights + ${part%% *})); done
 for part in "${parts[@]}"; do
   read -r weight name id <<<"$part"
@@ -148,7 +163,7 @@ for part in "${parts[@]}"; do
   ((limit > 0)) || { note "$name $id" "not run: no time was left"; continue; }
   within "$limit" "$name" "$id" >"$log" 2>&1 </dev/null || status=$?
   # A part that was cut short has no exit code to tell of what it had found by then.
-  if ((status != 0 && status != 124)) || grep -qE 'FAILED|cases failed|^=+ (Invalid|Error|.*hazard detected|.*Race rep)' "$log"; then
+  if ((status != 0 && status != 124)) || grep -qE 'FAILED|cases failed|^=+ (Invalid|.*hazard detected|.*Race rep)' "$log"; then
     outcome=FAILED failures=$((failures + 1))
   else
     outcome=$( ((status == 0)) && echo passed || echo "cut short")

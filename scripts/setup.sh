@@ -97,7 +97,7 @@ has_nvidia_driver() { has_library libcuda.so.1 || [[ -e /proc/driver/nvidia/vers
 tested_capability() {
   local found
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -u | tr -d .) || true
-  [[ $found =~ ^[0-9]+$ ]] && echo "$found" && return
+  [[ $found =~ ^[0-9]+$ ]] && echo $((found < 75 ? 89 : found)) && return # no kernel is built for a card before Turing
   has_nvidia_driver && echo 0 || echo 89
 }
 

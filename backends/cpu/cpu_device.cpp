@@ -62,7 +62,7 @@ class CpuDevice : public Device {
     return std::make_unique<CpuMonitor>(topology_, threads_of(spec));
   }
 
-  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
+  std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     const int threads = threads_of(spec);
     use_threads(threads);
     return limit == Limit::memory ? memory_probes(threads, cold_bytes) : compute_probes(threads, spec.precision);

@@ -36,7 +36,7 @@ class EveryThread : public Work {
 };
 
 // Each thread leaves the result of its share, which `is_right` judges.
-Probe make_probe(std::string name, int threads, double amount, const std::function<double(int thread)>& share,
+Probe make_probe(int threads, double amount, const std::function<double(int thread)>& share,
                  const std::function<bool(int thread, double result)>& is_right) {
   const auto results = std::make_shared<std::vector<double>>(threads, NAN);
   const auto verify = [=] {
@@ -48,7 +48,7 @@ Probe make_probe(std::string name, int threads, double amount, const std::functi
     return all_right;
   };
   return {std::make_unique<EveryThread>(threads, [=](int thread) { (*results)[thread] = share(thread); }), amount,
-          verify, std::move(name)};
+          verify};
 }
 
 // What one round of the multiply probe sums, by plain loops.
@@ -64,10 +64,14 @@ double sum_of_products(std::span<const float> values, const MultiplyResult& tile
   return total;
 }
 
+NumberFormat operand_format(WeightFormat format) {
+  return format == WeightFormat::bf16 ? NumberFormat::bf16 : NumberFormat::f32;
+}
+
 Probe multiply_probe(int threads, WeightFormat format) {
   constexpr std::int64_t kRounds = 4999;  // a few hundred microseconds, beside which starting the threads is nothing
   const bool in_bytes = is_quantised(format);
-  const NumberFormat stored = format == WeightFormat::bf16 ? NumberFormat::bf16 : NumberFormat::f32;
+  const NumberFormat stored = operand_format(format);
   const auto operands = std::make_shared<Matrix>(stored, 1, kMultiplyBytes / bytes_of(stored));
   std::vector<float> values(in_bytes ? kMultiplyBytes : operands->size());
   if (in_bytes) {
@@ -85,8 +89,7 @@ Probe multiply_probe(int threads, WeightFormat format) {
   const MultiplyResult tile = multiply_as(format, operands->data(), kRounds);
   const double expected = kRounds * sum_of_products(values, tile);
   return make_probe(
-      fmt::format("the {} probe", in_bytes ? "int8" : name_of(stored)), threads, threads * tile.flops,
-      [=](int /*thread*/) { return multiply_as(format, operands->data(), kRounds).sum; },
+      threads, threads * tile.flops, [=](int /*thread*/) { return multiply_as(format, operands->data(), kRounds).sum; },
       [=](int /*thread*/, double sum) {
         return in_bytes ? std::fmod(sum - expected, 1 << 16) == 0 : std::abs(sum / expected - 1) < 0.01;
       });
@@ -94,7 +97,7 @@ Probe multiply_probe(int threads, WeightFormat format) {
 
 }  // namespace
 
-std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes) {
+std::vector<ProbeOffer> memory_probes(int threads, std::int64_t cold_bytes) {
   // An odd count of granules keeps the streams out of each other's cache sets.
   const std::int64_t share_bytes = (ceil_div(cold_bytes, threads * kReadGranule) | 1) * kReadGranule;
   const auto data = std::make_shared<const Matrix>(normal_matrix(NumberFormat::f32, threads, share_bytes / 4, 1));
@@ -104,22 +107,28 @@ std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes) {
     const auto* words = reinterpret_cast<const std::uint32_t*>(data->row(thread));
     sums[thread] = std::accumulate(words, words + data->columns(), std::uint32_t{0});
   }
-  std::vector<Probe> probes;
+  std::vector<ProbeOffer> probes;
   for (const int streams : {1, 2, 4}) {
-    probes.push_back(make_probe(
-        fmt::format("the probe that reads {}", format_counted(streams, "stream")), threads,
-        static_cast<double>(data->bytes()),
-        [=](int thread) { return read_memory(data->row(thread), share_bytes, streams); },
-        [=](int thread, double sum) { return sum == sums[thread]; }));
+    const auto make = [=] {
+      return make_probe(
+          threads, static_cast<double>(data->bytes()),
+          [=](int thread) { return read_memory(data->row(thread), share_bytes, streams); },
+          [=](int thread, double sum) { return sum == sums[thread]; });
+    };
+    probes.push_back({fmt::format("the probe that reads {}", format_counted(streams, "stream")), make});
   }
   return probes;
 }
 
-std::vector<Probe> compute_probes(int threads, Precision precision) {
-  std::vector<Probe> probes;
-  probes.push_back(multiply_probe(threads, traits_of(precision).weights));
+std::vector<ProbeOffer> compute_probes(int threads, Precision precision) {
+  std::vector<ProbeOffer> probes;
+  const auto add = [&](WeightFormat format) {
+    probes.push_back({fmt::format("the {} probe", is_quantised(format) ? "int8" : name_of(operand_format(format))),
+                      [=] { return multiply_probe(threads, format); }});
+  };
+  add(traits_of(precision).weights);
   // On some cores, widening is faster.
-  if (precision == Precision::bf16) probes.push_back(multiply_probe(threads, WeightFormat::f32));
+  if (precision == Precision::bf16) add(WeightFormat::f32);
   return probes;
 }
 

@@ -7,7 +7,7 @@
 
 namespace ffnbench::cpu {
 
-std::vector<Probe> memory_probes(int threads, std::int64_t cold_bytes);
-std::vector<Probe> compute_probes(int threads, Precision precision);
+std::vector<ProbeOffer> memory_probes(int threads, std::int64_t cold_bytes);
+std::vector<ProbeOffer> compute_probes(int threads, Precision precision);
 
 }  // namespace ffnbench::cpu

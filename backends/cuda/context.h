@@ -10,7 +10,7 @@ namespace ffnbench::cuda {
 struct Context {
   Card card;
   Owned<cudaStream_t, cudaStreamDestroy> stream;
-  LibraryHandle library;  // null without cuBLASLt
+  LibraryHandle library;  // null without cuBLASLt, or if it failed to start
 };
 
 }  // namespace ffnbench::cuda

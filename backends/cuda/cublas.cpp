@@ -10,6 +10,9 @@
 namespace ffnbench::cuda {
 namespace {
 
+constexpr int kBlackwell = 100;
+constexpr std::size_t kFirstForBlackwell = 120800;
+
 Cublas loaded;
 
 // A library needs a driver of its own major version, or a later one.
@@ -46,10 +49,11 @@ std::string Cublas::version() const {
   return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
 }
 
-bool load_cublas(int driver) {
+bool load_cublas(int driver, int capability) {
   for (int version = newest_version_for(driver); version >= 12; --version) {
     for (const std::string& folder : folders_for(version)) {
-      if (const auto found = open(fmt::format("{}libcublasLt.so.{}", folder, version))) {
+      const auto found = open(fmt::format("{}libcublasLt.so.{}", folder, version));
+      if (found && (capability < kBlackwell || found->cublasLtGetVersion() >= kFirstForBlackwell)) {
         loaded = *found;
         return true;
       }
@@ -60,10 +64,11 @@ bool load_cublas(int driver) {
 
 const Cublas& cublas() { return loaded; }
 
-std::string how_to_get_cublas(int driver) {
+std::string how_to_get_cublas(int driver, int capability) {
   return fmt::format(
-      "found no libcublasLt.so.12{}, so only ffnbench's own CUDA kernels run. Install NVIDIA's CUDA toolkit; or run "
+      "found no libcublasLt.so.12{}{}, so only ffnbench's own CUDA kernels run. Install NVIDIA's CUDA toolkit; or run "
       "`pip install nvidia-cublas-cu12` and put the folder with that file on LD_LIBRARY_PATH",
+      capability >= kBlackwell ? " of 12.8 or later" : "",
       newest_version_for(driver) > 12 ? " or .13" : " (version 13 needs a newer driver)");
 }
 

@@ -35,14 +35,15 @@ struct Cublas {
   std::string version() const;
 };
 
-// Loads the newest version that this driver can run (12030 for one made for CUDA 12.3). False if there is none.
-bool load_cublas(int driver);
+// Loads the newest version that this driver can run (12030 for one made for CUDA 12.3), and that has kernels for a card
+// of this compute capability. False if there is none.
+bool load_cublas(int driver, int capability = 0);
 
 // Once that has succeeded.
 const Cublas& cublas();
 
 // What to tell a user who has none.
-std::string how_to_get_cublas(int driver);
+std::string how_to_get_cublas(int driver, int capability = 0);
 
 template <auto kDestroy>
 struct CublasDestroyer {

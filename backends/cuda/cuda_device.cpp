@@ -84,7 +84,7 @@ class CudaDevice : public Device {
     return std::make_unique<CardMonitor>(bus_id_, card_.has_library);
   }
 
-  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
+  std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     if (limit == Limit::compute) return compute_probes(context(), spec.precision);
     // A fast card reads the cold bytes in under 100 µs, of which starting a kernel would be several percent.
     return memory_probes(context(), std::clamp(free_bytes() / 4, cold_bytes, 4 * cold_bytes));
@@ -136,8 +136,14 @@ std::vector<std::unique_ptr<Device>> open_cards() {
   int driver = 0;
   check(cudaDriverGetVersion(&driver));
   const int count = count_cards(driver);
-  const bool has_library = load_cublas(driver);
-  if (!has_library) unusable_devices["cuBLASLt"] = how_to_get_cublas(driver);
+  int newest = 0;
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index));
+    newest = std::max(newest, 10 * properties.major + properties.minor);
+  }
+  const bool has_library = load_cublas(driver, newest);
+  if (!has_library) unusable_devices["cuBLASLt"] = how_to_get_cublas(driver, newest);
   std::vector<std::unique_ptr<Device>> devices;
   std::string reason;
   for (int index = 0; index < count; ++index) {

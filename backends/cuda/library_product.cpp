@@ -63,8 +63,7 @@ void set(cublasLtMatmulPreference_t preference, cublasLtMatmulPreferenceAttribut
 
 LibraryHandle open_library() {
   cublasLtHandle_t handle = nullptr;
-  check(cublas().cublasLtCreate(&handle));
-  return LibraryHandle(handle);
+  return LibraryHandle(cublas().cublasLtCreate(&handle) == CUBLAS_STATUS_SUCCESS ? handle : nullptr);
 }
 
 bool library_can_apply(Activation activation, Precision precision) {
@@ -83,6 +82,7 @@ ProductShape forward_product(Precision precision, std::int64_t tokens, std::int6
 LibraryProduct::LibraryProduct(cublasLtHandle_t library, const ProductShape& shape, int suggestion,
                                const std::byte* example_bias)
     : library_(library), precision_(shape.precision), accumulates_(shape.accumulates) {
+  if (library == nullptr) throw KernelFailure("cuBLASLt failed to start on this card");
   cublasLtMatmulDesc_t operation = nullptr;
   check(cublas().cublasLtMatmulDescCreate(&operation, compute_type(precision_),
                                           precision_ == Precision::int8 ? CUDA_R_32I : CUDA_R_32F));

@@ -71,9 +71,10 @@ double tolerance_of(Precision precision) { return precision == Precision::fp8 ? 
 Probe bare_product(const Context& context, Precision precision, std::int64_t side) {
   constexpr std::int64_t kDistinctRows = 13;
   cudaStream_t stream = context.stream.get();
-  const RandomMatrix rows(traits_of(precision).weights, kDistinctRows, 2 * side);
-  const SharedBuffer left = repeated(rows.bytes, 2 * side * side, stream);
-  const SharedBuffer right = repeated(rows.bytes, 2 * side * side, stream);
+  const RandomMatrix rows(traits_of(precision).weights, 2 * kDistinctRows, 2 * side);
+  const std::size_t half = rows.bytes.size() / 2;  // a row times itself would outweigh all other sums
+  const SharedBuffer left = repeated(std::span(rows.bytes).first(half), 2 * side * side, stream);
+  const SharedBuffer right = repeated(std::span(rows.bytes).last(half), 2 * side * side, stream);
   const SharedBuffer sums = poisoned(side * side * sum_bytes(precision), stream);
   const auto product = std::make_shared<LibraryProduct>(context.library.get(),
                                                         forward_product(precision, side, 2 * side, side), 0, nullptr);
@@ -84,7 +85,8 @@ Probe bare_product(const Context& context, Precision precision, std::int64_t sid
   const auto verify = [=] {
     std::vector<double> expected(kDistinctRows * side);
     for (std::int64_t i = 0; i < std::ssize(expected); ++i) {
-      expected[i] = i % side < kDistinctRows ? rows.dot(i / side, i % side, 2 * side) : expected[i - kDistinctRows];
+      expected[i] = i % side < kDistinctRows ? rows.dot(i / side, kDistinctRows + i % side, 2 * side)
+                                             : expected[i - kDistinctRows];
     }
     std::vector<float> results(side * side);
     if (precision == Precision::int8) {
@@ -98,8 +100,7 @@ Probe bare_product(const Context& context, Precision precision, std::int64_t sid
     return repeats_closely(all.first(whole), expected, tolerance_of(precision)) &&
            repeats_closely(all.subspan(whole), std::span(expected).first(all.size() - whole), tolerance_of(precision));
   };
-  return {std::make_unique<GraphReplay>(context, 1, pass), 4 * std::pow(side, 3), verify,
-          fmt::format("cuBLASLt's {} product", name_of(precision))};
+  return {std::make_unique<GraphReplay>(context, 1, pass), 4 * std::pow(side, 3), verify};
 }
 
 Probe multiply_probe(const Context& context, Precision precision, const MultiplyProbe& kernel) {
@@ -114,7 +115,9 @@ Probe multiply_probe(const Context& context, Precision precision, const Multiply
       total += kernel.rounds * std::abs(rows.dot(a, kOperandRows + b, kernel.depth));
   }
   const double flops_per_block = 2.0 * kProbeWarps * kernel.a_rows * kernel.b_rows * kernel.depth * kernel.rounds;
-  return grown_probe(1, kMostBlocks, [&](std::int64_t blocks) {
+  // After one block, which tells whether the device is far too slow for more, every SM gets the same number.
+  return grown_probe(1, kMostBlocks / context.card.multiprocessors, [&](std::int64_t size) {
+    const std::int64_t blocks = size == 1 ? 1 : size / 2 * context.card.multiprocessors;
     const SharedBuffer totals = poisoned(blocks * kProbeWarps * bytes_of(NumberFormat::f32), stream);
     const auto pass = [=](std::int64_t /*pass*/) {
       kernel.launch(operands->data(), reinterpret_cast<float*>(totals->data()), blocks, stream);
@@ -122,14 +125,12 @@ Probe multiply_probe(const Context& context, Precision precision, const Multiply
     const auto verify = [=] {
       return repeats_closely(take_results<float>(*totals, stream), {&total, 1}, tolerance_of(precision));
     };
-    return Probe{std::make_unique<GraphReplay>(context, 1, pass), flops_per_block * static_cast<double>(blocks), verify,
-                 fmt::format("the {} {} probe", name_of(precision), kernel.instruction)};
+    return Probe{std::make_unique<GraphReplay>(context, 1, pass), flops_per_block * static_cast<double>(blocks),
+                 verify};
   });
 }
 
-}  // namespace
-
-std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes) {
+Probe read_probe(const Context& context, std::int64_t bytes) {
   cudaStream_t stream = context.stream.get();
   const auto pattern = std::make_shared<const ReadPattern>();
   const SharedBuffer data = repeated(pattern->bytes(), round_up(bytes, kMiB), stream);
@@ -138,28 +139,33 @@ std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes) {
     launch_read_probe(data->data(), data->size(), reinterpret_cast<std::uint32_t*>(sums->data()), stream);
   };
   const auto verify = [=] { return pattern->has_sums(take_results<std::uint32_t>(*sums, stream), kBytesReadByWarp); };
-  std::vector<Probe> probes;
-  probes.push_back(
-      {std::make_unique<GraphReplay>(context, 1, pass), static_cast<double>(data->size()), verify, "the read probe"});
-  return probes;
+  return {std::make_unique<GraphReplay>(context, 1, pass), static_cast<double>(data->size()), verify};
 }
 
-std::vector<Probe> compute_probes(const Context& context, Precision precision) {
+}  // namespace
+
+std::vector<ProbeOffer> memory_probes(const Context& context, std::int64_t bytes) {
+  return {{"the read probe", [&context, bytes] { return read_probe(context, bytes); }}};
+}
+
+std::vector<ProbeOffer> compute_probes(const Context& context, Precision precision) {
   const Card& card = context.card;
   precision = multiplied_in(precision);
-  std::vector<Probe> probes;
+  std::vector<ProbeOffer> probes;
+  const auto add = [&](Precision operands, const MultiplyProbe& kernel) {
+    probes.push_back({fmt::format("the {} {} probe", name_of(operands), kernel.instruction),
+                      [&context, operands, kernel] { return multiply_probe(context, operands, kernel); }});
+  };
   // The assembler shares the parts of an emulated `mma` between the probe's rounds, which would count work that is
   // never done. There, and on Turing, others find the peak, and this probe only a rate that lies below it.
   const Precision native = card.has_native_mma(precision) ? precision : Precision::f32;
-  probes.push_back(multiply_probe(context, native, warp_probe(native)));
-  if (card.is_hopper() && precision != Precision::f32) {
-    probes.push_back(multiply_probe(context, precision, warpgroup_probe(precision)));
-  }
-  if (card.has_block_scaled_mma() && precision == Precision::fp8) {
-    probes.push_back(multiply_probe(context, precision, block_scaled_probe()));
-  }
+  add(native, warp_probe(native));
+  if (card.is_hopper() && precision != Precision::f32) add(precision, warpgroup_probe(precision));
+  if (card.has_block_scaled_mma() && precision == Precision::fp8) add(precision, block_scaled_probe());
   if (card.has_library && has_row_scales(traits_of(precision).weights)) {
-    probes.push_back(grown_probe(64, 4096, [&](std::int64_t side) { return bare_product(context, precision, side); }));
+    const auto of_side = [&context, precision](std::int64_t side) { return bare_product(context, precision, side); };
+    probes.push_back({fmt::format("cuBLASLt's {} product", name_of(precision)),
+                      [of_side] { return grown_probe(64, 4096, of_side); }});
   }
   return probes;
 }

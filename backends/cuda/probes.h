@@ -8,7 +8,7 @@
 
 namespace ffnbench::cuda {
 
-std::vector<Probe> memory_probes(const Context& context, std::int64_t bytes);
-std::vector<Probe> compute_probes(const Context& context, Precision precision);
+std::vector<ProbeOffer> memory_probes(const Context& context, std::int64_t bytes);
+std::vector<ProbeOffer> compute_probes(const Context& context, Precision precision);
 
 }  // namespace ffnbench::cuda

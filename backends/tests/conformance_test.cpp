@@ -313,13 +313,14 @@ TEST_F(Conformance, EveryProbeRunsAndIsRight) {
   everywhere({}, [](Device& device, const Case& spec) {
     for (const Limit limit : {Limit::memory, Limit::compute}) {
       if (limit == Limit::memory && spec.precision != Precision::f32) continue;
-      const std::vector<Probe> probes = device.probes(spec, limit, 1 << 22);
+      const std::vector<ProbeOffer> probes = device.probes(spec, limit, 1 << 22);
       EXPECT_FALSE(probes.empty());
-      for (const Probe& probe : probes) {
+      for (const auto& [name, make] : probes) {
+        const Probe probe = make();
         EXPECT_GE(probe.amount_per_pass, limit == Limit::memory ? 1 << 20 : 1);
         EXPECT_GT(probe.work->run(0, 1).device_seconds, 0);
-        EXPECT_TRUE(probe.verify()) << probe.name;
-        EXPECT_FALSE(probe.verify()) << probe.name << " passes without having run";
+        EXPECT_TRUE(probe.verify()) << name;
+        EXPECT_FALSE(probe.verify()) << name << " passes without having run";
       }
     }
   });

@@ -39,7 +39,7 @@ struct ProbePass {
   double amount_per_group;
 };
 
-Probe make_probe(Gpu& gpu, const ProbePass& pass, std::string name,
+Probe make_probe(Gpu& gpu, const ProbePass& pass,
                  std::function<bool(std::span<const std::uint32_t> results)> are_right) {
   gpu.pipelines().require({pass.program});
   const Buffer results = gpu.allocate(pass.groups * pass.words_per_group * kWordBytes);
@@ -58,7 +58,7 @@ Probe make_probe(Gpu& gpu, const ProbePass& pass, std::string name,
     return are_right(words);
   };
   return {std::make_unique<RecordedWork>(gpu, 0, record), pass.amount_per_group * static_cast<double>(pass.groups),
-          verify, std::move(name)};
+          verify};
 }
 
 // Sums of integers have no rounding to allow for.
@@ -87,9 +87,8 @@ Probe compute_probe(Gpu& gpu, const Program& program) {
   const std::int64_t words = std::ssize(data.expected);
   // The size doubles, so it may end at nearly twice this.
   const std::int64_t most = std::min(256 * kMiB, gpu.capabilities().max_buffer_bytes / 2) / (words * kWordBytes);
-  const std::string name = fmt::format("{} in {}", name_of(program.shader), name_of(format));
   return grown_probe(4, most, [&](std::int64_t groups) {
-    return make_probe(gpu, {program, operands, kRounds, groups, words, data.flops_per_group}, name, are_right);
+    return make_probe(gpu, {program, operands, kRounds, groups, words, data.flops_per_group}, are_right);
   });
 }
 
@@ -123,26 +122,28 @@ std::vector<Program> compute_probe_programs(const Capabilities& device, WeightFo
   return programs;
 }
 
-std::vector<Probe> memory_probes(Gpu& gpu, std::int64_t bytes) {
+std::vector<ProbeOffer> memory_probes(Gpu& gpu, std::int64_t bytes) {
   constexpr std::int64_t kGroupBytes = 64 * kKiB;  // enough that adding up a workgroup's sum costs next to nothing
   const std::int64_t groups = std::min(ceil_div(bytes, kGroupBytes), gpu.capabilities().max_buffer_bytes / kGroupBytes);
   const auto pattern = std::make_shared<const ReadPattern>();
   const Buffer data = repeating_buffer(gpu, pattern->bytes(), groups * kGroupBytes);
-  std::vector<Probe> probes;
+  std::vector<ProbeOffer> probes;
   for (const Program& program : memory_probe_programs(gpu.capabilities())) {
     const Constants& c = program.constants;
     const auto rounds = static_cast<std::uint32_t>(kGroupBytes / 16 / c.threads / c.step);
-    probes.push_back(make_probe(gpu, {program, data, rounds, groups, 1, kGroupBytes},
-                                fmt::format("{} with {} loads at a time", name_of(program.shader), c.step),
-                                [pattern](auto sums) { return pattern->has_sums(sums, kGroupBytes); }));
+    const ProbePass pass{program, data, rounds, groups, 1, kGroupBytes};
+    const auto are_right = [pattern](auto sums) { return pattern->has_sums(sums, kGroupBytes); };
+    probes.push_back({fmt::format("{} with {} loads at a time", name_of(program.shader), c.step),
+                      [&gpu, pass, are_right] { return make_probe(gpu, pass, are_right); }});
   }
   return probes;
 }
 
-std::vector<Probe> compute_probes(Gpu& gpu, WeightFormat format) {
-  std::vector<Probe> probes;
+std::vector<ProbeOffer> compute_probes(Gpu& gpu, WeightFormat format) {
+  std::vector<ProbeOffer> probes;
   for (const Program& program : compute_probe_programs(gpu.capabilities(), format)) {
-    probes.push_back(compute_probe(gpu, program));
+    probes.push_back({fmt::format("{} in {}", name_of(program.shader), name_of(program.constants.weights)),
+                      [&gpu, program] { return compute_probe(gpu, program); }});
   }
   return probes;
 }

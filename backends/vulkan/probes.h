@@ -12,7 +12,7 @@ std::vector<Program> memory_probe_programs(const Capabilities& device);
 std::vector<Program> compute_probe_programs(const Capabilities& device, WeightFormat format);
 
 // One for each of those programs. They throw KernelFailure if the driver refuses any.
-std::vector<Probe> memory_probes(Gpu& gpu, std::int64_t bytes);
-std::vector<Probe> compute_probes(Gpu& gpu, WeightFormat format);
+std::vector<ProbeOffer> memory_probes(Gpu& gpu, std::int64_t bytes);
+std::vector<ProbeOffer> compute_probes(Gpu& gpu, WeightFormat format);
 
 }  // namespace ffnbench::vulkan

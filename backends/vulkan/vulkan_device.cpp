@@ -55,7 +55,7 @@ class VulkanDevice : public Device {
 
   std::unique_ptr<Monitor> monitor(const Case& /*spec*/) override { return std::make_unique<VulkanMonitor>(); }
 
-  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
+  std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     if (limit == Limit::compute) return compute_probes(gpu(), traits_of(spec.precision).weights);
     if (physical_.shares_host_memory()) return memory_probes(gpu(), cold_bytes);
     // A fast card reads the cold bytes so soon that starting a dispatch would be a percent of the time.

@@ -154,15 +154,15 @@ class ExampleDevice : public Device {
     return std::make_unique<ExampleBlock>(spec, operands, weight_copies);
   }
 
-  std::vector<Probe> probes(const Case& /*spec*/, Limit limit, std::int64_t cold_bytes) override {
+  std::vector<ProbeOffer> probes(const Case& /*spec*/, Limit limit, std::int64_t cold_bytes) override {
     const std::int64_t count =
         limit == Limit::memory ? cold_bytes / 4 / DotProduct::kPart * DotProduct::kPart : DotProduct::kPart;
-    auto work = std::make_unique<DotProduct>(count);
-    const auto verify = [product = work.get()] { return product->verify(); };
-    std::vector<Probe> probes;
-    probes.push_back(
-        {std::move(work), static_cast<double>(count * (limit == Limit::memory ? 4 : 2)), verify, "a dot product"});
-    return probes;
+    const auto make = [=] {
+      auto work = std::make_unique<DotProduct>(count);
+      const auto verify = [product = work.get()] { return product->verify(); };
+      return Probe{std::move(work), static_cast<double>(count * (limit == Limit::memory ? 4 : 2)), verify};
+    };
+    return {{"a dot product", make}};
   }
 };
 

@@ -94,7 +94,12 @@ struct Probe {
   // Whether the last pass left a result that takes all of that work to get. It then spoils the result, so that the
   // next call judges only later passes.
   std::function<bool()> verify{};
-  std::string name{};  // for warnings
+};
+
+// Each probe is made on its own, so that one that fails to compile costs no other.
+struct ProbeOffer {
+  std::string name;  // for warnings
+  std::function<Probe()> make;
 };
 
 // Lives while a case is timed, and then says what disturbed it: throttling, other processes.
@@ -129,7 +134,7 @@ class Device {
   virtual std::unique_ptr<Monitor> monitor(const Case& /*spec*/) { return std::make_unique<Monitor>(); }
 
   // For the precision and threads of `spec`. A memory probe's passes rotate through `cold_bytes` of memory.
-  virtual std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) = 0;
+  virtual std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) = 0;
 };
 
 // Defined once in each backend. Throws, with the reason in one line, if the machine has no such device.

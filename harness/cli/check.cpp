@@ -119,8 +119,12 @@ int check(const Invocation& invocation) {
     std::cerr << "ffnbench: interrupted; reporting what was checked\n";
   }
   Tally all;
+  bool ran_a_case = false;  // probes alone say nothing about the kernels
   for (const DeviceCheck& device : report.devices) {
-    for (const CheckRow& row : device.rows) all.add(row);
+    for (const CheckRow& row : device.rows) {
+      all.add(row);
+      ran_a_case |= row.pass && !row.checked.passed.empty();
+    }
   }
   report.passed = all.passed;
   report.failed = all.failed;
@@ -130,9 +134,9 @@ int check(const Invocation& invocation) {
     print_report(report);
   }
   if (!report.run.complete) return kSignalOffset + interrupting_signal();
-  if (all.passed + all.failed == 0)
-    std::cerr << "ffnbench: nothing could be checked; `ffnbench devices` lists what is here\n";
-  return all.failed == 0 && all.passed > 0 ? 0 : 1;
+  if (all.failed == 0 && !ran_a_case)
+    std::cerr << "ffnbench: no case could be checked; `ffnbench devices` lists what is here\n";
+  return all.failed == 0 && ran_a_case ? 0 : 1;
 }
 
 }  // namespace ffnbench::cli

@@ -25,7 +25,9 @@ ResultFile Journal::results() const {
   for (const auto& [position, known] : cases_) {
     Record& record = file.results.emplace_back(combine_rounds(known.rounds));
     if (file.positions) file.positions->push_back(position);
-    if (is_ok(&record) && (known.provisional || rounds_in(record) < run_.rounds.value_or(1))) {
+    // The record lacks rounds from before a change of kernels, and one entry may hold all rounds of a resumed case.
+    const int rounds = std::max<int>(rounds_in(record), static_cast<int>(known.rounds.size()));
+    if (is_ok(&record) && (known.provisional || rounds < run_.rounds.value_or(1))) {
       if (!file.unfinished) file.unfinished.emplace();
       const int done = static_cast<int>(known.rounds.size()) - (known.provisional ? 1 : 0);
       file.unfinished->push_back({known.rounds, done, known.picks});

@@ -70,7 +70,8 @@ Record combine_rounds(std::span<const Record> rounds) {
   if (rounds.size() == 1) return rounds.front();
   const auto stop = std::ranges::find_if(rounds, [](const Record& round) { return round.status != Status::ok; });
   // A case that loses its kernel in a later round is tuned again, and the earlier times are not those of the new one.
-  const auto first = std::ranges::find(rounds, rounds.back().implementation, &Record::implementation);
+  auto first = std::prev(rounds.end());
+  while (first != rounds.begin() && std::prev(first)->implementation == first->implementation) --first;
   Record record = stop == rounds.end() ? *first : *stop;
   record.warnings = combine_warnings(rounds);
   if (stop != rounds.end()) {

@@ -90,9 +90,12 @@ Reply DeviceWorkers::ask(Request request, Deadline deadline) {
 
 std::optional<std::string> DeviceWorkers::lasting_fault() {
   constexpr double kSilenceSeconds = 30;  // not --timeout, which says nothing about the device if it is too short
+  constexpr auto kPatience = std::chrono::minutes(5);
+  const auto start = std::chrono::steady_clock::now();
   std::optional<std::string> fault;
   for (const std::int64_t batch : {1, 64}) {
     for (const Precision precision : device_.precisions) {
+      if (fault && std::chrono::steady_clock::now() - start > kPatience) return fault;
       const Case tiny{.d = 32,
                       .hidden = 32,
                       .batch = batch,

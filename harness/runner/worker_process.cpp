@@ -96,11 +96,18 @@ Reply WorkerProcess::ask(const Request& request, Deadline deadline) {
   if (process_.write(reinterpret_cast<const std::uint8_t*>(question.data()), question.size()).second) fail_as_dead();
   AwakeClock clock;
   double heard_s = 0;
-  while (const auto line = read_line(clock, (deadline.restarts ? heard_s : 0) + deadline.seconds)) {
+  // The other build in a paired comparison may be one that never reports progress, and then needs the whole case's
+  // time.
+  constexpr double kStepsInACase = 20;
+  const auto allowed_s = [&] {
+    return deadline.seconds * (deadline.restarts && !reports_progress_ ? kStepsInACase : 1);
+  };
+  while (const auto line = read_line(clock, (deadline.restarts ? heard_s : 0) + allowed_s())) {
     auto reply = parse<Reply>(*line);
     if (reply.progress) {
       trial_ = reply.progress->trial;
       heard_s = clock.tick();
+      reports_progress_ = true;
       continue;
     }
     const bool is_answer =
@@ -109,7 +116,7 @@ Reply WorkerProcess::ask(const Request& request, Deadline deadline) {
     if (!is_answer) fail(Status::crashed, "the worker answered something other than the case");
     return reply;
   }
-  if (deadline.restarts) fail(Status::timeout, fmt::format("no progress for {:.3g} s", deadline.seconds));
+  if (deadline.restarts) fail(Status::timeout, fmt::format("no progress for {:.3g} s", allowed_s()));
   // A worker that was getting on has only run out of time, and its candidate is not to blame.
   if (clock.tick() - heard_s < std::max(deadline.seconds / 2, 1.0)) trial_.reset();
   fail(Status::timeout, fmt::format("no result within {:.3g} s; --timeout sets the deadline", deadline.seconds));

@@ -51,6 +51,7 @@ class WorkerProcess {
   std::string unread_;
   std::string stderr_tail_;
   bool stderr_open_ = true;
+  bool reports_progress_ = false;
   Greeting greeting_;
 };
 

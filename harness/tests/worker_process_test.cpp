@@ -27,6 +27,10 @@ const WorkerFailure kNone(Status::ok, "");
 
 TEST(Deadlines, StartAgainWithEachSignOfProgress) { EXPECT_FALSE(failure_of(25, "echo {}", {2})); }
 
+TEST(Deadlines, GiveAWholeCaseItsTimeInABuildThatReportsNoProgress) {
+  EXPECT_FALSE(failure_of(0, "sleep 1; echo {}", {0.5}));
+}
+
 TEST(Deadlines, BlameSilenceOnTheCandidateInHand) {
   const WorkerFailure failure = failure_of(1, "exec sleep 600", {1}).value_or(kNone);
   EXPECT_EQ(failure.status, Status::timeout);

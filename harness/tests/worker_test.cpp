@@ -182,6 +182,13 @@ TEST(Ceilings, LeaveOutAProbeWhoseResultIsWrong) {
   EXPECT_EQ(ceiling.left_out, (std::vector<CandidateFault>{{"probe 1", "its result is wrong"}}));
 }
 
+TEST(Ceilings, LeaveOutOnlyTheProbeThatDoesNotCompile) {
+  FakeDevice device({.fastest_probe = Fault::refused});
+  const MeasuredCeiling ceiling = measure_ceiling(device, kCase, Limit::memory).value_or(MeasuredCeiling());
+  EXPECT_NEAR(ceiling.per_s, 0.7e12, 1);
+  EXPECT_EQ(ceiling.left_out, (std::vector<CandidateFault>{{"probe 1", "the probe does not compile"}}));
+}
+
 TEST(Ceilings, LeaveOutALibraryProductThatDoesNothing) {
   FakeDevice device({.library = Candidate{100, Fault::no_work}});
   const MeasuredCeiling ceiling = measure_ceiling(device, {.threads = 2}, Limit::compute).value_or(MeasuredCeiling());

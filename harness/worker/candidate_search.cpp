@@ -143,8 +143,9 @@ void CandidateSearch::give_up() const {
 std::vector<CandidateFault> CandidateSearch::failures() const {
   std::vector<CandidateFault> faults;
   for (const FailedTrial& failed : setbacks_.failed) {
-    // A lack of memory is the case's, and no reason to bar a candidate from others.
-    if (is_failure(failed.status)) faults.push_back({name_of(suspects_in(failed.trial)), failed.reason});
+    if (!is_failure(failed.status)) continue;  // a lack of memory is the case's, and no reason to bar a candidate
+    const std::string name = name_of(suspects_in(failed.trial));
+    if (std::ranges::count(faults, name, &CandidateFault::candidate) == 0) faults.push_back({name, failed.reason});
   }
   return faults;
 }

@@ -56,6 +56,7 @@ void serve() {
     send_progress_to([&](const Progress& progress) {
       if (request.setbacks) send(Reply{.progress = progress});
     });
+    if (request.setbacks) send(Reply{.progress = Progress()});  // tells the runner to expect more of these
     send(answer(request, *devices[found - greeting.devices.begin()]));
   }
 }

@@ -58,13 +58,19 @@ class Parts {
     }
   }
 
-  std::vector<Probe> make_probes(Device& device, const Case& spec, Limit limit, std::int64_t bytes) {
-    std::vector<Probe> probes;
-    run("the probes", [&] { probes = device.probes(spec, limit, bytes); });
+  struct NamedProbe : Probe {
+    std::string name;
+  };
+
+  std::vector<NamedProbe> make_probes(Device& device, const Case& spec, Limit limit, std::int64_t bytes) {
+    std::vector<ProbeOffer> offers;
+    run("the probes", [&] { offers = device.probes(spec, limit, bytes); });
+    std::vector<NamedProbe> probes;
+    for (const ProbeOffer& offer : offers) run(offer.name, [&] { probes.push_back({offer.make(), offer.name}); });
     return probes;
   }
 
-  bool verify(const Probe& probe) {
+  bool verify(const NamedProbe& probe) {
     return run(probe.name, [&] {
       if (!probe.verify) throw KernelFailure("it has no check of its result");
       if (!probe.verify()) throw KernelFailure("its result is wrong");
@@ -110,7 +116,7 @@ std::optional<MeasuredCeiling> measure_ceiling(Device& device, const Case& spec,
   Parts parts(setbacks);
   MeasuredCeiling ceiling;
   parts.run("the library's product", [&] { ceiling.per_s = library_rate(device, spec, limit); });
-  const std::vector<Probe> probes = parts.make_probes(device, spec, limit, cold_bytes(offer.cache_bytes));
+  const auto probes = parts.make_probes(device, spec, limit, cold_bytes(offer.cache_bytes));
   const std::unique_ptr<Monitor> monitor = device.monitor(spec);
   std::vector<double> rates(probes.size());
   WarmUp warm_up = offer.warm_up;
@@ -129,7 +135,7 @@ std::optional<MeasuredCeiling> measure_ceiling(Device& device, const Case& spec,
 Checked check_probes(Device& device, const Case& spec, Limit limit, const Setbacks& setbacks) {
   Parts parts(setbacks);
   Checked checked;
-  for (const Probe& probe : parts.make_probes(device, spec, limit, 2 * kMiB)) {
+  for (const auto& probe : parts.make_probes(device, spec, limit, 2 * kMiB)) {
     if (parts.run(probe.name, [&] { probe.work->run(0, 2); }) && parts.verify(probe))
       checked.passed.push_back(probe.name);
   }
@@ -142,9 +148,9 @@ std::optional<double> time_probe_us(Device& device, Case spec, Limit limit) {
   if (!offer.has_ceilings || !has_room_for_probe(offer, limit)) return std::nullopt;
   spec.precision = Precision::f32;
   Parts parts({});
-  const std::vector<Probe> probes = parts.make_probes(device, spec, limit, cold_bytes(offer.cache_bytes));
-  if (probes.empty()) return std::nullopt;
-  const Probe& probe = probes.front();
+  const auto probes = parts.make_probes(device, spec, limit, cold_bytes(offer.cache_bytes));
+  if (probes.empty() || !parts.left_out.empty()) return std::nullopt;  // another probe's time would not compare
+  const auto& probe = probes.front();
   const double us = median(try_passes_us(Stopwatch(*probe.work), offer.warm_up)) / probe.amount_per_pass * 1e9;
   return parts.verify(probe) ? std::optional(us) : std::nullopt;
 }

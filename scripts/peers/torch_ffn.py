@@ -128,7 +128,7 @@ def time_case(case: str, mode: str, args: argparse.Namespace) -> float:
     forward = make_block(block, precision)
     if mode in COMPILE_MODES:
         forward = torch.compile(forward, mode=COMPILE_MODES[mode], dynamic=False)
-    on_gpu = args.device == "cuda"
+    on_gpu = args.device != "cpu"
     calls = copies * (math.ceil(32 / copies) if on_gpu else 1)
 
     def run_all() -> None:
@@ -151,12 +151,14 @@ def time_case(case: str, mode: str, args: argparse.Namespace) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="+")
-    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
+    parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
     parser.add_argument("--modes", default="eager", help="comma-separated; on the CPU only eager applies")
     parser.add_argument("--train", action="store_true", help="time forward and backward together")
     parser.add_argument("--cold-mib", type=int, default=256, help="weights rotate through at least this much memory")
     parser.add_argument("--seconds", type=float, default=0.3, help="timed seconds per case, after as much warm-up")
     args = parser.parse_args()
+    if ":" in args.device:
+        torch.cuda.set_device(args.device)
     with torch.set_grad_enabled(args.train):
         for case in args.cases:
             for mode in args.modes.split(","):

@@ -37,7 +37,8 @@ def accept(tmp_path):
         device("vulkan:0", "10005:0000", software=True),
         device("vulkan:1", "10de:2330"),
     ]
-    (programs / "devices.json").write_text(json.dumps({"devices": devices}, separators=(",", ":")))
+    inventory = {"devices": devices, "unavailable": {"cuBLASLt": "found none, so {only} ours run"}}
+    (programs / "devices.json").write_text(json.dumps(inventory, separators=(",", ":")))
 
     def run(*args, code=0, **env):
         env = {"PATH": f"{programs}:{os.defpath}", "FFNBENCH": str(programs / "ffnbench"), "CALLS": "calls", **env}
@@ -55,6 +56,7 @@ def outcomes(folder):
 def test_every_part_runs_in_order_whatever_fails(accept, tmp_path):
     accept(FAILS="check --device cuda:0", code=1)
     assert list(outcomes(tmp_path).items()) == [
+        ("cuBLASLt", "unavailable: found none, so {only} ours run\n"),
         ("check cuda:0", "FAILED"),
         ("check vulkan:1", "passed"),
         ("check cpu", "passed"),
@@ -65,7 +67,7 @@ def test_every_part_runs_in_order_whatever_fails(accept, tmp_path):
         ("reference vulkan:1", "passed"),
         ("reference cpu", "passed"),
     ]
-    assert "compute-sanitizer --tool racecheck" in (tmp_path / "calls").read_text()
+    assert "compute-sanitizer --tool racecheck --kernel-name" in (tmp_path / "calls").read_text()
 
 
 @pytest.mark.parametrize(("words", "outcome", "code"), [("saved", "cut short", 0), ("1 FAILED", "FAILED", 1)])

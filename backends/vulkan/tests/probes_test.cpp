@@ -13,9 +13,9 @@ namespace {
 class Probes : public WatchedDriver {
  protected:
   // `rounds_per_turn` is how many rounds one turn of the shader's loop takes.
-  static void expect_only_whole_work_verifies(const Probe& probe, std::uint32_t rounds_per_turn) {
-    SCOPED_TRACE(probe.name);
-    EXPECT_NE(probe.name, "");
+  static void expect_only_whole_work_verifies(const ProbeOffer& offer, std::uint32_t rounds_per_turn) {
+    SCOPED_TRACE(offer.name);
+    const Probe probe = offer.make();
     const auto verifies = [&](const Interference& interference) {
       driver = interference;
       probe.work->run(0, 1);
@@ -31,15 +31,15 @@ class Probes : public WatchedDriver {
 };
 
 TEST_F(Probes, OfMemoryFailIfTheySkipAWorkgroupOrARound) {
-  const std::vector<Probe> probes = memory_probes(gpu(), 3 * kMiB);  // past the pattern's period
+  const std::vector<ProbeOffer> probes = memory_probes(gpu(), 3 * kMiB);  // past the pattern's period
   ASSERT_FALSE(probes.empty());
-  for (const Probe& probe : probes) expect_only_whole_work_verifies(probe, 1);
+  for (const ProbeOffer& probe : probes) expect_only_whole_work_verifies(probe, 1);
 }
 
 TEST_F(Probes, OfArithmeticFailIfTheySkipAWorkgroupOrARound) {
   for (const WeightFormat format : {WeightFormat::f16, WeightFormat::int8}) {
     const std::vector<Program> programs = compute_probe_programs(gpu().capabilities(), format);
-    const std::vector<Probe> probes = compute_probes(gpu(), format);
+    const std::vector<ProbeOffer> probes = compute_probes(gpu(), format);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       const auto& [shader, constants] = programs[i];
       expect_only_whole_work_verifies(probes.at(i), shader == Shader::vector_probe ? constants.step : 1);

@@ -90,7 +90,8 @@ RatioEstimate estimate_from_rounds(std::span<const double> base_us, std::span<co
 
 RatioEstimate estimate_from_pairs(std::span<const double> base_us, std::span<const double> new_us, double risk) {
   Values ratios(std::min(base_us.size(), new_us.size()));
-  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] = new_us[i] / base_us[i];
+  // A side whose kernels changed on the way has lost its first rounds, so the pairs are the last ones.
+  std::ranges::transform(new_us.last(ratios.size()), base_us.last(ratios.size()), ratios.begin(), std::divides());
   const Values logs = logs_of(ratios);
   return narrower(std::exp(median(logs)), [&](double share) { return trimmed_mean(logs, share); }, risk);
 }

@@ -188,13 +188,17 @@ std::unique_ptr<Block> FakeDevice::build(const Case& spec, const Operands& opera
   return std::make_unique<FakeBlock>(*this, script_, spec, operands);
 }
 
-std::vector<Probe> FakeDevice::probes(const Case& /*spec*/, Limit limit, std::int64_t /*cold_bytes*/) {
+std::vector<ProbeOffer> FakeDevice::probes(const Case& /*spec*/, Limit limit, std::int64_t /*cold_bytes*/) {
   const double per_second = limit == Limit::memory ? script_.bytes_per_s() : kFlopsPerSecond;
-  std::vector<Probe> probes;
+  std::vector<ProbeOffer> probes;
   for (const double share : {0.5, 1.0, 0.7}) {
     const Fault fault = share == 1 ? script_.fastest_probe : Fault::none;
-    probes.push_back({std::make_unique<OneMillisecond>(fault), share * per_second * 1e-3,
-                      [=] { return fault == Fault::none; }, fmt::format("probe {}", probes.size())});
+    const auto make = [=] {
+      if (fault == Fault::refused) throw KernelFailure("the probe does not compile");
+      return Probe{std::make_unique<OneMillisecond>(fault), share * per_second * 1e-3,
+                   [=] { return fault == Fault::none; }};
+    };
+    probes.push_back({fmt::format("probe {}", probes.size()), make});
   }
   return probes;
 }

@@ -48,7 +48,7 @@ struct Script {
   std::function<void(std::size_t candidate)> on_choice = [](std::size_t) {};
   std::function<void()> on_preparing = [] {};
   std::function<void()> on_read = [] {};
-  Fault fastest_probe = Fault::none;   // any fault but a crash gives a wrong result
+  Fault fastest_probe = Fault::none;   // a fault that does not stop it gives a wrong result
   std::optional<Candidate> library{};  // the one candidate of Kernel::library
 };
 
@@ -63,7 +63,7 @@ class FakeDevice : public Device {
   DeviceInfo info() const override;
   Offer offer(const Case& spec) const override;
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override;
-  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override;
+  std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override;
 
   // What the last block was asked to do.
   std::int64_t copies = 0;

@@ -29,7 +29,7 @@ class EmulatedDevice : public Device {
 
   std::unique_ptr<Monitor> monitor(const Case& spec) override { return real_->monitor(spec); }
 
-  std::vector<Probe> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
+  std::vector<ProbeOffer> probes(const Case& spec, Limit limit, std::int64_t cold_bytes) override {
     return real_->probes(spec, limit, cold_bytes);
   }
 
