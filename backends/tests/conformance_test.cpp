@@ -175,7 +175,7 @@ TEST_F(Conformance, RandomShapes) {
               *rc::gen::elementOf(kKernels)};
     for (const Pass pass : {Pass::forward, Pass::train}) {
       spec.pass = pass;
-      everywhere(spec, require_every_candidate_right, one_in());
+      everywhere(spec, require_every_candidate_right, std::min<std::uint64_t>(one_in(), 13));  // or none is left
     }
   }));
 }

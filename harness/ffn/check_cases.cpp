@@ -21,6 +21,9 @@ struct Row {
 constexpr auto kRows = std::to_array<Row>({
     {1, 1, 1, "relu2", true},
     {8300, 10, 1, "swiglu", false},
+    {8200, 9, 2, "swiglu", true},
+    {8200, 9, 4, "swiglu", true},
+    {8200, 9, 6, "swiglu", true},
     {10, 1023, 3, "sigmoid", true},
     {67, 131, 7, "geglu", true},
     {61, 500, 13, "gelu_tanh", true},
