@@ -112,13 +112,13 @@ def test_check_passes_every_candidate_and_probe(fake):
     text = fake("check", env=env).stdout
     assert text.startswith(fake("--version").stdout)
     assert "driver 1.2.3" in text
-    assert "fake:1: 72 passed" in text  # 3 precisions of 10 cases, with 2 candidates; and 4 ceilings of 3 probes
+    assert "fake:1: 90 passed" in text  # 3 precisions of 13 cases, with 2 candidates; and 4 ceilings of 3 probes
     assert "fake:2" not in text
     assert "fake:7 is unavailable" in text
     assert fake.files() == []
     found = json.loads(fake("check", "--device", "fake:2", "--precision", "f16", "--json", env=env).stdout)
     (device,) = found["devices"]
-    assert (found["passed"], found["failed"], device["id"], device["driver"]) == (26, 0, "fake:2", "1.2.3")
+    assert (found["passed"], found["failed"], device["id"], device["driver"]) == (32, 0, "fake:2", "1.2.3")
 
 
 @pytest.mark.parametrize("fault", ["crash", "refused", "no_last_token", "stale_input", "missing_barrier"])
@@ -138,6 +138,6 @@ def test_check_fails_on_a_wrong_probe_a_dead_device_or_nothing_to_check(fake):
     assert "probe 1: its result is wrong" in fake("check", env={"FAKE_PROBE": "no_work"}, code=1).stdout
     text = fake("check", env={"FAKE_FAULTS": "3=crash", "FAKE_DEAD": "dead"}, code=1).stdout
     assert "Given up" in text
-    assert "fake:1: 42 passed" in text
+    assert "fake:1: 51 passed" in text
     assert "nothing could be checked" in fake("check", "--precision", "fp8", code=1).stderr
     assert 'no device "fake:9"' in fake("check", "--device", "fake:9", code=2).stderr

@@ -110,11 +110,17 @@ TEST_F(Backend, TakesTheNewestLibraryThatTheDriverRuns) {
     machine().cublas_versions = std::move(installed);
     return card(kA100)->info().libraries["cuBLASLt"];
   };
-  EXPECT_EQ(version_with(13000, {12, 13}), "13.0.0");
-  EXPECT_EQ(version_with(13000, {12}), "12.0.0");
-  EXPECT_EQ(version_with(12040, {12, 13}), "12.0.0");
+  EXPECT_EQ(version_with(13000, {12, 13}), "13.8.0");
+  EXPECT_EQ(version_with(13000, {12}), "12.8.0");
+  EXPECT_EQ(version_with(12040, {12, 13}), "12.8.0");
   EXPECT_EQ(version_with(12040, {13}), "");
   EXPECT_NE(unusable_devices["cuBLASLt"].find("version 13 needs a newer driver"), std::string::npos);
+}
+
+TEST_F(Backend, LeavesOutALibraryThatIsOlderThanACard) {
+  machine().cublas_minor = 6;
+  EXPECT_EQ(card(kRtx5090)->info().libraries["cuBLASLt"], "");
+  EXPECT_NE(unusable_devices["cuBLASLt"].find("12.8 or later"), std::string::npos);
 }
 
 TEST_F(Backend, RunsItsOwnKernelsWithoutTheLibrary) {

@@ -190,7 +190,7 @@ cublasStatus_t destroy(auto* handle) {
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): NVIDIA's are not in our style
-std::size_t cublasLtGetVersion() { return std::size_t{10000} * loaded_cublas_version(); }
+std::size_t cublasLtGetVersion() { return 10000 * loaded_cublas_version() + 100 * machine().cublas_minor; }
 
 const char* cublasLtGetStatusString(cublasStatus_t /*status*/) { return "refused by the emulation"; }
 

@@ -53,6 +53,7 @@ struct Machine {
 
   int driver = 12090;
   std::set<int> cublas_versions = {12};
+  int cublas_minor = 8;
   Sabotage sabotage = Sabotage::none;
   std::map<unsigned, unsigned> other_processes;  // their percent of the card, by id
   unsigned long long throttle_reasons = 0;
