@@ -139,5 +139,5 @@ def test_check_fails_on_a_wrong_probe_a_dead_device_or_nothing_to_check(fake):
     text = fake("check", env={"FAKE_FAULTS": "3=crash", "FAKE_DEAD": "dead"}, code=1).stdout
     assert "Given up" in text
     assert "fake:1: 51 passed" in text
-    assert "nothing could be checked" in fake("check", "--precision", "fp8", code=1).stderr
+    assert "no case could be checked" in fake("check", "--precision", "fp8", code=1).stderr
     assert 'no device "fake:9"' in fake("check", "--device", "fake:9", code=2).stderr
