@@ -10,8 +10,7 @@ dependencies:
   - benchmark=1.9
   - fmt=12
   - cli11>=2.6,<3
-  - nlohmann_json=3.12
-  - rapidjson
+  - libboost-devel>=1.88,<2  # JSON, Student's t, and in the tests the threads of the emulated GPU
   - tomlplusplus=3
   - magic_enum>=0.9.7,<0.10
   - reproc-cpp=14
@@ -24,7 +23,6 @@ dependencies:
   # tests
   - gtest
   - rapidcheck
-  - libboost-devel>=1.88,<2  # Boost.Context, for the threads of the emulated GPU
   - python>=3.11
   - numpy
   - pytest

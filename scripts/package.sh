@@ -14,7 +14,7 @@ copy_licences() {
       mkdir -p "$tree/share/doc/ffnbench/licences"
       sed -n "s/.*\"license\": \"\(.*\)\".*/$(basename "$record" .json): \1/p" "$record"
       [[ ! -d $licences ]] || cp -RT "$licences" "$tree/share/doc/ffnbench/licences/$(basename "$record" .json)"
-    done < <(grep -lsF "\"lib/${library##*/}\"" "$toolchain"/{build,vulkan}/conda-meta/*.json)
+    done < <(grep -lsF "\"lib/${library##*/}\"" "$toolchain"/{build,ggml,vulkan}/conda-meta/*.json)
   done | sort -u >"$tree/licences.txt"
   mv "$tree/licences.txt" "$tree/share/doc/ffnbench/licences/README.txt"
 }

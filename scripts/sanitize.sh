@@ -9,7 +9,7 @@ folder=$root/build-sanitize
 
 build_sanitized() {
   local fresh=() options=()
-  ensure_environment build "$root/environment.yml"
+  prepare_libraries
   prepare_cuda tests
   [[ $folder/CMakeCache.txt -nt $toolchain/build/.created ]] || fresh=(--fresh)
   run_cmake "$toolchain/configure-sanitize.log" --preset sanitize "${fresh[@]}" "${options[@]}"
@@ -24,7 +24,10 @@ export LSAN_OPTIONS="suppressions='$root/scripts/known-leaks.txt':print_suppress
 "$folder/tests/harness_tests" --gtest_brief=1 --gtest_filter='-Verification.RaisesNoFalseAlarmOnTinyShapes'
 "$folder/tests/cpu_tests" --gtest_brief=1
 "$folder/tests/conformance_cpu" --gtest_brief=1 --gtest_filter='-*OneSideTinyOrLarge'
-emulated() { OMP_NUM_THREADS=1 FFNBENCH_TEST_ONE_IN=101 FFNBENCH_EMULATED_SEED=3 "$folder/tests/$1" --gtest_brief=1 "${@:2}"; }
+emulated() { # a second stack for each of thousands of emulated threads would take most of the time
+  ASAN_OPTIONS=detect_stack_use_after_return=0 OMP_NUM_THREADS=1 FFNBENCH_TEST_ONE_IN=101 FFNBENCH_TEST_CHECK_ONE_IN=3 \
+    FFNBENCH_EMULATED_SEED=3 "$folder/tests/$1" --gtest_brief=1 "${@:2}"
+}
 emulated conformance_cuda_emulated --gtest_filter='*CasesOfCheck' &
 emulated conformance_cuda_emulated --gtest_filter='-*CasesOfCheck:*OneSideTinyOrLarge:*WholeMeasurement*'
 emulated cuda_emulation_tests

@@ -41,18 +41,24 @@ download_micromamba() {
     "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
 }
 
+# A .yml file is an environment. A .txt file lists packages to install without their dependencies.
 create_environment() {
-  local prefix=$1 file=$2
+  local prefix=$1 file=$2 tool=(micromamba) verb=(create --yes)
   if command -v micromamba >/dev/null; then
-    micromamba create --yes --quiet --prefix "$prefix" --file "$file"
+    :
   elif command -v mamba >/dev/null; then
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true mamba env create --quiet --prefix "$prefix" --file "$file"
+    tool=(mamba) verb=(env create)
   elif command -v conda >/dev/null; then
-    CONDA_ALWAYS_YES=true conda env create --quiet --prefix "$prefix" --file "$file"
+    tool=(conda) verb=(env create)
   else
     [[ -x $toolchain/micromamba ]] || download_micromamba
-    "$toolchain/micromamba" create --yes --quiet --root-prefix "$toolchain/packages" --prefix "$prefix" --file "$file"
+    tool=("$toolchain/micromamba") verb+=(--root-prefix "$toolchain/packages")
   fi
+  if [[ $file == *.txt ]]; then
+    [[ ${verb[0]} != env ]] || verb=(create)
+    verb+=(--no-deps --override-channels --channel conda-forge)
+  fi
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "${tool[@]}" "${verb[@]}" --quiet --prefix "$prefix" --file "$file"
 }
 
 # ensure_environment NAME FILE. An environment has its own path built in, so a moved checkout needs a new one.
@@ -99,6 +105,11 @@ tested_capability() {
   found=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -u | tr -d .) || true
   [[ $found =~ ^[0-9]+$ ]] && echo $((found < 75 ? 89 : found)) && return # no kernel is built for a card before Turing
   has_nvidia_driver && echo 0 || echo 89
+}
+
+prepare_libraries() {
+  ensure_environment build "$root/environment.yml"
+  ensure_environment ggml "$root/scripts/environments/ggml.txt"
 }
 
 # prepare_cuda SCOPE adds to `options`. What has once been built stays, so that run.sh does not leave a stale worker
@@ -183,7 +194,7 @@ exclusively() {
 # Shows progress on a terminal, and otherwise speaks only of errors.
 build() {
   local quiet=(--quiet)
-  ensure_environment build "$root/environment.yml"
+  prepare_libraries
   configure "$1"
   [[ -t 2 && ! -x $root/build/bin/ffnbench ]] && quiet=()
   run_ninja "$root/build" "${quiet[@]}" "${2-${1/tests/all}}"

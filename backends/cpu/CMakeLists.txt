@@ -13,20 +13,14 @@ elseif(NOT HWLOC_INCLUDE_DIR OR NOT HWLOC_LIBRARY)
   return_without_backend("hwloc was not found")
 endif()
 
-add_backend(cpu
-  allowed_kernels.cpp cpu_block.cpp cpu_device.cpp cpu_monitor.cpp layer_copies.cpp probes.cpp thread_pool.cpp
-  topology.cpp training_block.cpp
-  highway/kernels.cpp highway/probe_kernels.cpp highway/strip_block.cpp highway/strips.cpp
-  highway/rows/row_kernels.cpp highway/rows/row_products.cpp highway/rows/weight_gradient.cpp
-  highway/rows/weight_product.cpp
-  onednn/library.cpp onednn/library_block.cpp onednn/library_products.cpp onednn/packed_layer.cpp
-  onednn/projection.cpp onednn/token_codes.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.cpp packing/*.cpp kernels/*.cpp)
+add_backend(cpu engine.cpp ${sources})
 target_include_directories(backend_cpu SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(backend_cpu PUBLIC DNNL::dnnl hwy::hwy ${HWLOC_LIBRARY})
 precompile_common_headers(backend_cpu <oneapi/dnnl/dnnl.hpp>)
-set_source_files_properties(highway/probe_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(kernels/highway/probe_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # The probes measure the processor, which they can do only when optimised, whatever the build type.
-set_source_files_properties(highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+set_source_files_properties(kernels/highway/probe_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 if(TESTS_ENABLED)
   add_unit_tests(cpu_tests SOURCES tests/long_sums_test.cpp tests/shared_work_test.cpp tests/sharing_test.cpp tests/threads_test.cpp

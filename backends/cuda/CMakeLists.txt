@@ -30,16 +30,15 @@ if(NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cublasLt)
 endif()
 
 # The backend is the host's code and the kernels. tests/emulation runs the same sources without a card.
-add_library(cuda_host OBJECT
-  candidates.cpp card.cpp card_monitor.cpp cublas.cpp cuda_block.cpp cuda_device.cpp device_weights.cpp graph_replay.cpp
-  library_product.cpp nvml.cpp probes.cpp projection.cpp runtime.cpp shapes.cpp stage.cpp stretches.cpp
-  training_block.cpp weight_layout.cpp)
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp packing/*.cpp kernels/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(open_devices|architectures)\\.cpp$")
+add_library(cuda_host OBJECT engine.cpp ${sources})
 target_include_directories(cuda_host PUBLIC ${PROJECT_SOURCE_DIR}/backends)
 target_link_libraries(cuda_host PUBLIC backend CUDA::toolkit ${CMAKE_DL_LIBS})
 precompile_common_headers(cuda_host)
 set(portable_kernels kernels/conversions.cu kernels/elementwise.cu kernels/probes.cu kernels/streaming.cu)
 
-add_backend(cuda open_devices.cpp kernels/architectures.cpp)
+add_backend(cuda device/open_devices.cpp kernels/architectures.cpp)
 set_source_files_properties(kernels/architectures.cpp PROPERTIES COMPILE_DEFINITIONS FFNBENCH_CUDA_ONLY=${FFNBENCH_CUDA_ONLY})
 target_link_libraries(backend_cuda PUBLIC cuda_host CUDA::cudart_static)
 get_target_property(cublas_file CUDA::cublasLt IMPORTED_LOCATION)

@@ -12,8 +12,8 @@
 #include <set>
 
 #include "backend/backend.h"
-#include "ffn/check_cases.h"
-#include "ffn/cost.h"
+#include "spec/check_cases.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
 #include "tests/every_candidate.h"
 #include "worker/checked_block.h"
@@ -25,8 +25,8 @@ namespace {
 constexpr auto kKernels = magic_enum::enum_values<Kernel>();
 
 // FFNBENCH_TEST_ONE_IN=N has the long sweeps take a seeded sample of their cases.
-std::uint64_t one_in() {
-  const char* setting = std::getenv("FFNBENCH_TEST_ONE_IN");
+std::uint64_t one_in(const char* variable = "FFNBENCH_TEST_ONE_IN") {
+  const char* setting = std::getenv(variable);
   return setting != nullptr ? std::stoul(setting) : 1;
 }
 
@@ -40,7 +40,7 @@ class Conformance : public testing::Test {
     }
   }
 
-  void TearDown() override { EXPECT_TRUE(IsSkipped() || cases_run_ > 0) << "this test ran no case"; }
+  void TearDown() override { EXPECT_TRUE(IsSkipped() || cases_run > 0) << "this test ran no case"; }
 
   // Calls `test` with `spec` in each precision of each device that can run it.
   void everywhere(Case spec, const auto& test, std::uint64_t sampled_one_in = 1) {
@@ -54,7 +54,7 @@ class Conformance : public testing::Test {
         const std::string name = info.id + ' ' + case_id(spec);
         if (std::hash<std::string>()(name) % sampled_one_in != 0 || !offer_for(*device, spec)) continue;
         SCOPED_TRACE(name);
-        ++cases_run_;
+        ++cases_run;
         test(*device, spec);
       }
     }
@@ -63,9 +63,7 @@ class Conformance : public testing::Test {
   void sweep(const Case& spec) { everywhere(spec, expect_every_candidate_right, one_in()); }
 
   std::vector<std::unique_ptr<Device>> devices;
-
- private:
-  int cases_run_ = 0;
+  int cases_run = 0;
 };
 
 class TrainingConformance : public Conformance {
@@ -85,6 +83,7 @@ TEST_F(Conformance, TheCasesOfCheck) {
       ranked[spec].emplace(std::pair(candidates_of(device.offer(spec)).size(), lot), &device);
     });
     for (const auto& [spec, ranking] : ranked) {
+      if (std::hash<std::string>()(case_id(spec)) % one_in("FFNBENCH_TEST_CHECK_ONE_IN") != 0) continue;
       for (const auto& [rank, device] : ranking | std::views::take(takes_all ? ranking.size() : 1)) {
         expect_every_candidate_right(*device, spec);
       }
@@ -178,6 +177,52 @@ TEST_F(Conformance, RandomShapes) {
       everywhere(spec, require_every_candidate_right, std::min<std::uint64_t>(one_in(), 13));  // or none is left
     }
   }));
+}
+
+// A backend that always read the first copy would time a cache, and call it memory.
+TEST_F(Conformance, ASpoiltCopyOfTheWeightsSpoilsExactlyItsOwnPasses) {
+  constexpr std::int64_t kCopies = 3;
+  const auto test = [](Device& device, const Case& spec) {
+    const Operands operands = make_operands(spec, 1);
+    const AnswerKey key(spec, operands, 1);
+    const std::unique_ptr<Block> block = device.build(spec, operands, kCopies);
+    const std::vector<Choice> choices = candidates_of(device.offer(spec));
+    for (const Choice& choice : std::set{choices.front(), choices.back()}) {
+      std::size_t tensor = 0;
+      for (;; ++tensor) {
+        const std::int64_t spoilt = static_cast<std::int64_t>(tensor + 1) % kCopies;
+        block->choose(choice);
+        if (!block->spoil_weights(tensor, spoilt)) break;
+        for (std::int64_t pass = kCopies; pass < 2 * kCopies; ++pass) {
+          block->run(pass, 1);
+          EXPECT_EQ(key.check(block->read(), pass % kInputCount).fault.empty(), pass % kCopies != spoilt)
+              << "pass " << pass << " and tensor " << tensor << " of " << block->info().implementation;
+        }
+      }
+      EXPECT_GE(tensor, 2U);
+    }
+  };
+  everywhere({20, 30, 1, {}, true}, test);
+  everywhere({20, 30, 2, {}, true, {}, Pass::train}, test);
+}
+
+TEST_F(Conformance, EachProjectionHasItsOwnFormat) {
+  for (const auto& [up, down] : {std::pair{Format::q4_0, Format::q8_0}, {Format::q8_0, Format::q4_0}}) {
+    for (const auto& device : devices) {
+      const DeviceInfo info = device->info();
+      if (std::ranges::count(info.precisions, up) == 0) continue;
+      for (const std::int64_t batch : up == Format::q4_0 ? std::vector{1, 19} : std::vector{1}) {
+        ++cases_run;
+        expect_every_candidate_right(*device, {.d = 67,
+                                               .hidden = 131,
+                                               .batch = batch,
+                                               .precision = up,
+                                               .threads = info.default_threads,
+                                               .down_format = down});
+      }
+    }
+  }
+  if (cases_run == 0) GTEST_SKIP() << "this backend has no block formats";
 }
 
 TEST_F(Conformance, ChangingOneTokenChangesNoOther) {
@@ -305,7 +350,7 @@ TEST_F(Conformance, AWholeMeasurementDropsNoCandidate) {
     EXPECT_EQ(record.status, Status::ok) << record.message.value_or("");
     EXPECT_GT(record.latency_us, 0);
     EXPECT_LE(record.error, traits_of(spec.precision).error_bound);
-    for (const std::string& warning : record.warnings) EXPECT_FALSE(candidate_in(warning)) << warning;
+    for (const Warning& warning : record.warnings) EXPECT_FALSE(is_about_candidate(warning)) << warning.text;
   });
 }
 

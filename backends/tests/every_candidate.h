@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 
 #include "backend/backend.h"
-#include "ffn/answer_key.h"
-#include "ffn/cost.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
+#include "verify/answer_key.h"
 #include "worker/candidate_search.h"
 #include "worker/check_case.h"
 

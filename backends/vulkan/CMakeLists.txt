@@ -11,11 +11,17 @@ if(NOT knows_bf16)
   return_without_backend("Vulkan's headers are older than 1.4.311")
 endif()
 
-file(GLOB shaders CONFIGURE_DEPENDS shaders/*.comp)
-file(GLOB includes CONFIGURE_DEPENDS shaders/*.glsl)
+add_executable(write_shader_constants kernels/write_constants.cpp)
+target_link_libraries(write_shader_constants PRIVATE support)
+set_target_properties(write_shader_constants PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT constants.glsl DEPENDS write_shader_constants VERBATIM
+                   COMMAND write_shader_constants constants.glsl)
+
+file(GLOB shaders CONFIGURE_DEPENDS kernels/shaders/*.comp)
+file(GLOB includes CONFIGURE_DEPENDS kernels/shaders/*.glsl)
 macro(compile_shader name)
-  add_custom_command(OUTPUT ${name}.inc DEPENDS ${shader} ${includes} VERBATIM
-                     COMMAND ${GLSLC} --target-env=vulkan1.3 -Werror -mfmt=c ${ARGN} ${shader} -o ${name}.inc)
+  add_custom_command(OUTPUT ${name}.inc DEPENDS ${shader} ${includes} constants.glsl VERBATIM
+                     COMMAND ${GLSLC} --target-env=vulkan1.3 -Werror -mfmt=c -I . ${ARGN} ${shader} -o ${name}.inc)
   list(APPEND compiled ${name}.inc)
   string(APPEND table "{\"${name}\",\n#include \"${name}.inc\"\n},\n")
 endmacro()
@@ -31,10 +37,9 @@ foreach(shader IN LISTS shaders)
 endforeach()
 file(CONFIGURE OUTPUT compiled_shaders.inc CONTENT "${table}")
 
-add_backend(vulkan
-  block_plan.cpp candidates.cpp gpu.cpp helper_programs.cpp logical_device.cpp memory.cpp physical_device.cpp
-  pipelines.cpp probe_data.cpp probes.cpp projection.cpp recorded_work.cpp shader.cpp shapes.cpp small_programs.cpp
-  tilings.cpp vulkan_block.cpp vulkan_device.cpp weight_panel.cpp ${compiled})
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp packing/*.cpp kernels/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/write_constants\\.cpp$")
+add_backend(vulkan engine.cpp ${sources} ${compiled})
 target_include_directories(backend_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(backend_vulkan SYSTEM PUBLIC ${VULKAN_HPP_DIR} ${VMA_DIR})
 precompile_common_headers(backend_vulkan <vulkan/vulkan_raii.hpp>)

@@ -1,133 +1,95 @@
 // The least that a backend can be: plain loops on one thread, in f32. docs/backends.md walks through it.
 
-#include <algorithm>
-#include <chrono>
-#include <limits>
+#include <cstring>
 #include <numeric>
+#include <utility>
 #include <vector>
 
-#include "backend/backend.h"
-#include "ffn/cost.h"
-#include "ffn/reference.h"
+#include "backend/executor.h"
+#include "backend/host_engine.h"
+#include "verify/reference.h"
 
 namespace ffnbench {
 namespace {
 
-using Values = std::vector<float>;
+float* floats(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
 
-Values values_of(const auto& source) {
-  Values values(source ? source->size() : 0);
-  if (source) source->read(0, values);
-  return values;
-}
+// Each row of weights is followed by its bias.
+std::int64_t packed_bytes(std::int64_t outputs, std::int64_t inputs) { return outputs * (inputs + 1) * 4; }
 
-// This device's clock is the host's.
-Timing timed(std::int64_t first, std::int64_t count, const auto& run_pass) {
-  const auto start = std::chrono::steady_clock::now();
-  for (std::int64_t pass = first; pass < first + count; ++pass) run_pass(pass);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return {.device_seconds = elapsed.count(), .wall_seconds = elapsed.count()};
-}
-
-struct StoredLayer {
-  explicit StoredLayer(const Layer& layer) : weights(values_of(layer.weights)), bias(values_of(layer.bias)) {}
-
-  float output(std::int64_t row, const float* in, std::int64_t inputs) const {
-    return std::transform_reduce(in, in + inputs, &weights[row * inputs], bias.empty() ? 0 : bias[row]);
-  }
-
-  Values weights;
-  Values bias;
-};
-
-struct WeightCopy {
-  StoredLayer gate;
-  StoredLayer up;
-  StoredLayer down;
-};
-
-class ExampleBlock : public Block {
- public:
-  ExampleBlock(const Case& spec, const Operands& operands, std::int64_t copies)
-      : spec_(spec),
-        inputs_{values_of(operands.inputs[0]), values_of(operands.inputs[1])},
-        copies_(copies, {StoredLayer(operands.gate), StoredLayer(operands.up), StoredLayer(operands.down)}),
-        hidden_(spec.hidden),
-        y_(spec.batch * spec.d) {}
-
-  void choose(const Choice& /*choice*/) override {}
-
-  Timing run(std::int64_t first, std::int64_t count) override {
-    return timed(first, count, [this](std::int64_t pass) {
-      for (std::int64_t token = 0; token < spec_.batch; ++token) {
-        forward(copies_[pass % copies_.size()], &inputs_[pass % kInputCount][token * spec_.d], &y_[token * spec_.d]);
-      }
-    });
-  }
-
-  void poison() override {
-    for (Values* values : {&hidden_, &y_}) std::ranges::fill(*values, std::numeric_limits<float>::quiet_NaN());
-  }
-
-  Matrix read() override {
-    Matrix y(NumberFormat::f32, spec_.batch, spec_.d);
-    y.write(0, y_);
-    return y;
-  }
-
-  BlockInfo info() const override {
-    return {.implementation = "plain loops",
-            .arithmetic = "f32",
-            .weight_bytes = weight_bytes(spec_),
-            .activation_bytes = 2 * token_bytes(spec_) + spec_.hidden * bytes_of(NumberFormat::f32)};
-  }
-
- private:
-  // A real backend writes its own activations: these are the reference's, which then checks only the rest.
-  void forward(const WeightCopy& copy, const float* x, float* y) {
-    const Activation activation = spec_.block.activation;
-    for (std::int64_t i = 0; i < spec_.hidden; ++i) {
-      const float up = copy.up.output(i, x, spec_.d);
-      hidden_[i] = static_cast<float>(spec_.block.gated ? activate(activation, copy.gate.output(i, x, spec_.d)) *
-                                                              gated_value(activation, up)
-                                                        : activate(activation, up));
+std::int64_t pack(const Panel& panel, Memory& memory) {
+  const Layer& layer = panel.layers.front();
+  const std::int64_t inputs = layer.weights->columns();
+  const std::int64_t bytes = packed_bytes(panel.outputs, inputs);
+  memory.write(0, bytes, [&](std::byte* packed) {
+    std::memset(packed, 0, bytes);
+    for (std::int64_t row = 0; row < panel.outputs; ++row) {
+      const std::span values(floats(packed) + row * (inputs + 1), inputs + 1);
+      layer.weights->read(row * inputs, values.first(inputs));
+      if (layer.bias) layer.bias->read(row, values.last(1));
     }
-    for (std::int64_t i = 0; i < spec_.d; ++i) y[i] = copy.down.output(i, hidden_.data(), spec_.hidden);
+  });
+  return bytes;
+}
+
+void run(const Matmul& op, const Bindings& at) {
+  const std::int64_t inputs = op.left.columns;
+  for (std::int64_t token = 0; token < op.out.rows; ++token) {
+    const float* in = floats(at[op.left]) + token * inputs;
+    for (std::int64_t output = 0; output < op.out.columns; ++output) {
+      const float* row = floats(at[op.right]) + output * (inputs + 1);
+      floats(at[op.out])[token * op.out.columns + output] = std::transform_reduce(in, in + inputs, row, row[inputs]);
+    }
   }
+}
 
-  Case spec_;
-  std::array<Values, kInputCount> inputs_;
-  std::vector<WeightCopy> copies_;
-  Values hidden_;
-  Values y_;
-};
+// A real backend writes its own activations: these are the reference's, which then checks only the rest.
+void run(const Elementwise& op, const Bindings& at) {
+  for (std::int64_t i = 0; i < op.out.rows * op.out.columns; ++i) {
+    const double factor = op.value ? gated_value(op.gate, floats(at[op.value])[i]) : 1;
+    floats(at[op.out])[i] = static_cast<float>(activate(op.activation, floats(at[op.in])[i]) * factor);
+  }
+}
 
-// The dot product of some values with themselves: bound by memory if they are many, and else by arithmetic.
-class DotProduct : public Work {
+// HostEngine supplies the memory and the clock.
+class ExampleEngine : public HostEngine {
  public:
-  explicit DotProduct(std::int64_t count) : values_(count, 1) {}
+  std::vector<Knob> knobs() const override { return {{"kernel", {"plain loops"}}}; }
 
-  Timing run(std::int64_t first, std::int64_t count) override {
-    return timed(first, count, [this](std::int64_t /*pass*/) {
-      sum_ = 0;
-      for (auto part = values_.begin(); part < values_.end(); part += kPart) {
-        sum_ = sum_ + std::transform_reduce(part, part + kPart, part, 0.0F);
+  // No padding and no fusion, so a forward pass has only the two kinds of operation above.
+  Constraints constraints(const Choice& /*choice*/) const override { return {}; }
+
+  std::int64_t most_packed_bytes(const Tensor& weights, std::int64_t outputs) const override {
+    return packed_bytes(outputs, weights.columns);
+  }
+
+  Executable compile(const PassPlan& plan, const Choice& /*choice*/) override {
+    Executable executable{.description = "plain loops", .arithmetic = "f32"};
+    for (const Op& any : plan.ops) {
+      if (const auto* matmul = std::get_if<Matmul>(&any)) {
+        executable.packers[matmul->right.tensor] = {"rows with biases", pack};
+        executable.steps.emplace_back([op = *matmul](const Bindings& at) { run(op, at); });
+      } else {
+        executable.steps.emplace_back([op = std::get<Elementwise>(any)](const Bindings& at) { run(op, at); });
       }
-    });
+    }
+    return executable;
   }
-
-  bool verify() {
-    const bool is_right = sum_ == static_cast<double>(values_.size());
-    sum_ = 0;
-    return is_right;
-  }
-
-  static constexpr std::int64_t kPart = 4096;  // of the values: few enough that f32 sums them exactly
-
- private:
-  Values values_;
-  volatile double sum_ = 0;
 };
+
+// The dot product of some ones with themselves: bound by memory if they are many, and else by arithmetic.
+Probe dot_product(Limit limit, std::int64_t cold_bytes) {
+  constexpr std::int64_t kPart = 4096;  // few enough that f32 sums them exactly
+  const std::int64_t count = limit == Limit::memory ? cold_bytes / 4 / kPart * kPart : kPart;
+  const auto sum = std::make_shared<double>();
+  const auto pass = [=, values = std::vector<float>(count, 1)](std::int64_t /*pass*/) {
+    *sum = 0;
+    for (const float* part = values.data(); part < values.data() + count; part += kPart)
+      *sum += std::transform_reduce(part, part + kPart, part, 0.0F);
+  };
+  return {host_work(pass), static_cast<double>(count * (limit == Limit::memory ? 4 : 2)),
+          [=] { return std::exchange(*sum, 0) == static_cast<double>(count); }};
+}
 
 class ExampleDevice : public Device {
  public:
@@ -145,24 +107,15 @@ class ExampleDevice : public Device {
     if (spec.precision != Precision::f32 || spec.pass != Pass::forward || spec.kernel == Kernel::library) {
       throw Unsupported("the example has only a forward pass in f32, and no library");
     }
-    return {.knobs = {{"kernel", {"plain loops"}}},
-            .bytes_per_copy = weight_bytes(spec),
-            .other_bytes = (kInputCount + 1) * token_bytes(spec) + spec.hidden * bytes_of(NumberFormat::f32)};
+    return make_offer(ExampleEngine(), spec);
   }
 
   std::unique_ptr<Block> build(const Case& spec, const Operands& operands, std::int64_t weight_copies) override {
-    return std::make_unique<ExampleBlock>(spec, operands, weight_copies);
+    return make_block(std::make_unique<ExampleEngine>(), spec, operands, weight_copies);
   }
 
   std::vector<ProbeOffer> probes(const Case& /*spec*/, Limit limit, std::int64_t cold_bytes) override {
-    const std::int64_t count =
-        limit == Limit::memory ? cold_bytes / 4 / DotProduct::kPart * DotProduct::kPart : DotProduct::kPart;
-    const auto make = [=] {
-      auto work = std::make_unique<DotProduct>(count);
-      const auto verify = [product = work.get()] { return product->verify(); };
-      return Probe{std::move(work), static_cast<double>(count * (limit == Limit::memory ? 4 : 2)), verify};
-    };
-    return {{"a dot product", make}};
+    return {{"a dot product", [=] { return dot_product(limit, cold_bytes); }}};
   }
 };
 

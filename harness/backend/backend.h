@@ -9,10 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "ffn/case.h"
-#include "ffn/device_info.h"
-#include "ffn/gradients.h"
-#include "ffn/operands.h"
+#include "operands/gradients.h"
+#include "operands/operands.h"
+#include "plan/unsupported.h"
+#include "spec/case.h"
+#include "spec/device_info.h"
+#include "spec/warning.h"
 
 // All that a backend implements. It runs what it is told and reports how long that took; choosing, verifying and
 // statistics are the worker's.
@@ -49,7 +51,7 @@ struct BlockInfo {
   std::int64_t workspace_bytes = 0;
 };
 
-// One case, set up on one device.
+// One case, set up on one device. backend/executor.h makes one from a backend's Engine.
 class Block : public Work {
  public:
   // May compile all candidates ahead of tuning. The worker leaves it out once any of them has failed.
@@ -60,6 +62,10 @@ class Block : public Work {
   virtual Matrix read() = 0;                      // y of the last pass
   virtual Gradients gradients() { return {}; }    // of the last training pass; valid until the next call of any kind
   virtual BlockInfo info() const = 0;
+
+  // For tests that cold passes are cold: fills one copy of one of the tensors of weights with NaN, until the next
+  // `choose`. False if there is no such tensor.
+  virtual bool spoil_weights(std::size_t /*which*/, std::int64_t /*copy*/) { return false; }
 };
 
 // How long a device must work before its clocks have settled.
@@ -105,16 +111,8 @@ struct ProbeOffer {
 // Lives while a case is timed, and then says what disturbed it: throttling, other processes.
 class Monitor {
  public:
-  static constexpr const char* kBusy = "busy: other processes took a share of the device";
-
   virtual ~Monitor() = default;
-  virtual std::vector<std::string> warnings() { return {}; }
-};
-
-// A fact about the device, not a failure.
-class Unsupported : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+  virtual std::vector<Warning> warnings() { return {}; }
 };
 
 // A candidate failed to compile or launch, and left the device fit for the others. Any other exception ends the worker.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ffn/random_bits.h"
+#include "support/random_bits.h"
 
 namespace ffnbench {
 

@@ -5,11 +5,11 @@
 #include <ranges>
 
 #include "cli/commands.h"
-#include "cli/device_text.h"
-#include "cli/text_table.h"
-#include "results/json.h"
+#include "report/device_text.h"
+#include "report/text_table.h"
 #include "runner/inventory.h"
 #include "support/enum_name.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "built_in/built_in.h"
 #include "cli/commands.h"
 #include "runner/build_info.h"
-#include "scenario/built_in.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -49,7 +49,7 @@ CLI::App* add_sweep_command(CLI::App& app, const char* name, const char* summary
       ->add_option("SCENARIO", invocation.scenario,
                    fmt::format("A TOML file, or a built-in one: {}. With no axis given, quick", fmt::join(names, ", ")))
       ->type_name("");
-  for (const Key& key : kKeys) add_flag(*command, key, invocation.flags);
+  for (const Key& key : all_keys()) add_flag(*command, key, invocation.flags);
   command->allow_extras();
   return command;
 }
@@ -57,7 +57,7 @@ CLI::App* add_sweep_command(CLI::App& app, const char* name, const char* summary
 CLI::App* add_reading_command(CLI::App& app, const char* name, const char* summary, Invocation& invocation) {
   CLI::App* command = app.add_subcommand(name, summary);
   command->add_option("RESULTS", invocation.results, "Result files, or folders of them")->required()->type_name("");
-  for (const Key& key : kKeys) {
+  for (const Key& key : all_keys()) {
     if (key.scope == Scope::run) continue;
     CLI::Option* filter = add_flag(*command, key, invocation.flags)->group("Filters");
     if (key.scope == Scope::axis) filter->description("Only these");
@@ -80,7 +80,7 @@ void add_compare(CLI::App& app, Invocation& invocation) {
       ->type_name("");
   command->add_flag("--paired", invocation.paired, "Measure two builds in alternation, as suits a noisy machine");
   for (const Key& key : kOwnKeys) add_flag(*command, key, invocation.flags)->group("OPTIONS");
-  for (const Key& key : kKeys) {
+  for (const Key& key : all_keys()) {
     CLI::Option* option = add_flag(*command, key, invocation.flags);
     option->group(key.scope == Scope::run ? "Run, with --paired" : "Filters; with --paired, axes");
     if (key.name == "output")
@@ -130,7 +130,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   devices->allow_extras()->footer("Example:\n  ffnbench devices --json");
 
   CLI::App* check = app.add_subcommand("check", "Verify every kernel on this machine's devices, for a bug report");
-  for (const Key& key : kKeys) {
+  for (const Key& key : all_keys()) {
     if (key.name == "device") add_flag(*check, key, invocation.flags)->group("OPTIONS");
     if (key.name == "precision") add_flag(*check, key, invocation.flags)->group("OPTIONS")->description("Only these");
   }

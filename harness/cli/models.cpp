@@ -1,9 +1,9 @@
 #include <iostream>
 
-#include "cli/case_columns.h"
 #include "cli/commands.h"
-#include "ffn/cost.h"
-#include "scenario/models/catalogue.h"
+#include "models/catalogue.h"
+#include "report/case_columns.h"
+#include "spec/cost.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {

@@ -1,20 +1,19 @@
-#include "scenario/plan.h"
-
 #include <fmt/format.h>
 
 #include <iostream>
 
-#include "cli/case_columns.h"
 #include "cli/commands.h"
-#include "ffn/cost.h"
+#include "report/case_columns.h"
 #include "results/json.h"
 #include "runner/inventory.h"
+#include "scenario/run_plan.h"
+#include "spec/cost.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {
 
 int plan(const Invocation& invocation) {
-  const Plan planned = plan_command(invocation.scenario, invocation.flags);
+  const RunPlan planned = plan_command(invocation.scenario, invocation.flags);
   check_backend_names(planned.devices());
   const std::vector<Case> cases = planned.cases();
   for (const BudgetPair& pair : planned.pairs) (invocation.json ? std::cerr : std::cout) << describe(pair) << '\n';

@@ -4,17 +4,17 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/plot/history.h"
+#include "analysis/plot/points.h"
+#include "analysis/plot/ratios.h"
 #include "cli/commands.h"
-#include "cli/plot/device_names.h"
-#include "cli/plot/history.h"
-#include "cli/plot/points.h"
-#include "cli/plot/ratios.h"
-#include "cli/plot/script.h"
-#include "cli/reading.h"
-#include "results/json.h"
-#include "scenario/home.h"
+#include "report/plot/device_names.h"
+#include "report/plot/script.h"
+#include "report/reading.h"
 #include "scenario/numbers.h"
 #include "support/files.h"
+#include "support/home.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace ffnbench::cli {

@@ -5,25 +5,24 @@
 #include <utility>
 
 #include "cli/commands.h"
-#include "cli/progress.h"
-#include "cli/results_table.h"
-#include "cli/saving.h"
-#include "results/json.h"
-#include "results/messages.h"
-#include "runner/interruption.h"
+#include "report/progress.h"
+#include "report/results_table.h"
+#include "report/saving.h"
 #include "runner/inventory.h"
 #include "runner/run_info.h"
 #include "runner/runner.h"
 #include "support/files.h"
 #include "support/input_error.h"
+#include "support/interruption.h"
 #include "support/text.h"
+#include "support/unicode.h"
 
 namespace ffnbench::cli {
 namespace {
 
 constexpr int kFailed = 1;
 
-std::vector<DeviceSchedule> schedule_here(const Plan& plan) {
+std::vector<DeviceSchedule> schedule_here(const RunPlan& plan) {
   std::vector<DeviceSchedule> schedule = make_schedule(plan, take_inventory(plan.devices()));
   if (schedule.empty()) throw std::runtime_error("there is no device to measure; `ffnbench devices` says why");
   return schedule;
@@ -43,26 +42,25 @@ void check_dump(const RunOptions& options, const std::vector<DeviceSchedule>& sc
 // False, after saying why, if a dump was asked for and the folder does not hold this case's.
 bool dumped(const RunOptions& options, const std::vector<Record>& records) {
   if (!options.dump) return true;
-  const auto failed = [](const std::string& warning) { return warning.starts_with(kDumpFailed); };
   const bool ran = !records.empty() && (records[0].status == Status::ok || records[0].status == Status::wrong);
-  if (ran && std::ranges::none_of(records[0].warnings, failed)) return true;
+  if (ran && std::ranges::count(records[0].warnings, WarningKind::dump_failed, &Warning::kind) == 0) return true;
   std::cerr << fmt::format("ffnbench: {} holds no dump of this case\n", *options.dump);
   return false;
 }
 
-Outset outset_of(const RunOptions& options, const RunInfo& info, const std::vector<DeviceSchedule>& schedule,
-                 const RunOutput& output) {
+RunStart start_of(const RunOptions& options, const RunInfo& info, const std::vector<DeviceSchedule>& schedule,
+                  const RunOutput& output) {
   if (options.if_taken != IfTaken::resume) return start_afresh(info, schedule);
   const std::optional<LoadedResults> earlier = output.earlier_results();
   if (!earlier) {
     std::cerr << fmt::format("There is no {} to resume, so this run starts it\n", output.path(".json"));
     return start_afresh(info, schedule);
   }
-  Outset outset = resume(*earlier, info, schedule);
+  RunStart start = resume(*earlier, info, schedule);
   std::size_t left = 0;
-  for (const DeviceSchedule& entry : outset.schedule) left += entry.jobs.size();
+  for (const DeviceSchedule& entry : start.schedule) left += entry.jobs.size();
   std::cerr << fmt::format("Resuming {}: {} to go\n", earlier->path.string(), format_counted(left, "case"));
-  return outset;
+  return start;
 }
 
 int exit_code(const ResultFile& file) {
@@ -81,22 +79,22 @@ int exit_code(const ResultFile& file) {
 }  // namespace
 
 int run(const Invocation& invocation) {
-  const Plan plan = plan_command(invocation.scenario, invocation.flags);
+  const RunPlan plan = plan_command(invocation.scenario, invocation.flags);
   const std::vector<DeviceSchedule> schedule = schedule_here(plan);
   check_dump(plan.options, schedule);
   RunInfo info = describe_run(plan.options, invocation.arguments);
   info.build_id = identify_build(schedule);
   catch_interruptions();
   RunOutput output(plan.options.output, plan.options.if_taken, info);
-  Outset outset = outset_of(plan.options, info, schedule, output);
-  output.start(std::exchange(outset.entries, {}));
+  RunStart start = start_of(plan.options, info, schedule, output);
+  output.start(std::exchange(start.entries, {}));
   for (const BudgetPair& pair : plan.pairs) std::cout << describe(pair) << '\n';
   std::cout.flush();
 
   const bool journalled = writes([&] {
     try {
-      Progress progress(outset.schedule, plan.options);
-      run_schedule(outset, plan.options, output, progress);
+      ProgressDisplay progress(start.schedule, plan.options);
+      run_schedule(start, plan.options, output, progress);
     } catch (const Interrupted&) {
       std::cerr << "ffnbench: interrupted; keeping the cases that finished\n";
     }

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "cli/reading.h"
-#include "cli/results_table.h"
+#include "report/reading.h"
+#include "report/results_table.h"
 
 namespace ffnbench::cli {
 

@@ -1,9 +1,9 @@
 #include <iostream>
 
 #include "cli/commands.h"
-#include "results/json.h"
 #include "runner/inventory.h"
 #include "runner/run_info.h"
+#include "support/json.h"
 
 namespace ffnbench::cli {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ffn/cost.h"
+#include "spec/cost.h"
 
 namespace ffnbench {
 
@@ -42,9 +42,9 @@ void set_floor(Record& record, const Ceilings& ceilings) {
   record.floor_us = floor_us;
   record.efficiency = floor_us / *record.latency_us;
   record.bound = *memory_us >= *compute_us ? Limit::memory : Limit::compute;
-  constexpr std::string_view kTooFast = "faster than the measured ceiling, which is therefore too low for this case";
-  std::erase(record.warnings, kTooFast);
-  if (floor_us > *record.latency_us) record.warnings.emplace_back(kTooFast);
+  const Warning too_fast = make_warning(WarningKind::above_ceiling);
+  std::erase(record.warnings, too_fast);
+  if (floor_us > *record.latency_us) record.warnings.push_back(too_fast);
 }
 
 }  // namespace ffnbench

@@ -7,7 +7,7 @@
 
 namespace ffnbench {
 
-// The best rates measured on one device with one thread count.
+// The hardware's limits, as in a roofline model: the best rates measured on one device with one thread count.
 struct Ceilings {
   std::optional<int> threads{};
   std::optional<double> read_gb_per_s{};
@@ -24,7 +24,8 @@ struct Ceilings {
 // The least time that one limit allows a case, if that limit has been measured.
 std::optional<double> least_time_us(const Case& spec, const Ceilings& ceilings, Limit limit);
 
-// Sets floor_us, efficiency and bound, for a cold case that has a time, in place of any earlier ones.
+// Sets floor_us, the least time that both limits allow, and with it efficiency and bound, for a cold case that has a
+// time, in place of any earlier ones.
 void set_floor(Record& record, const Ceilings& ceilings);
 
 }  // namespace ffnbench

@@ -22,7 +22,7 @@ using Facts = std::map<std::string, std::string>;
 
 std::vector<Difference> list_differences(const Facts& before, const Facts& after);
 
-// What measurements must share to stand in one run: build, options and devices. Hosts may differ.
+// What measurements must share to be saved as one run: build, options and devices. Hosts may differ.
 Facts conditions_of(const ResultFile& file);
 
 }  // namespace ffnbench

@@ -4,16 +4,29 @@
 #include <string>
 
 #include "results/journal.h"
-#include "results/messages.h"
 #include "results/record.h"
 #include "results/result_file.h"
+#include "support/json.h"
 
 // The one list of field names, in file order, from which JSON is written and read and CSV is written.
-// `field(name, value)` gets an lvalue for what is stored, and an rvalue for what is derived and only written.
 namespace ffnbench {
 
-template <typename Value, typename Type>
-concept Is = std::same_as<std::remove_const_t<Value>, Type>;
+template <>
+struct JsonString<BlockType> {
+  static std::string_view write(const BlockType& block) { return block.name; }
+  static std::optional<BlockType> read(std::string_view name) { return find_block_type(name); }
+};
+
+template <>
+struct JsonString<Warning> {
+  static std::string_view write(const Warning& warning) { return warning.text; }
+  static std::optional<Warning> read(std::string_view text) { return read_warning(text); }
+};
+
+template <>
+inline constexpr bool kIsJsonRow<Record> = true;
+template <>
+inline constexpr bool kOmitsEmptyFields<ResultFile> = true;
 
 void for_each_axis_field(Is<Case> auto& spec, auto&& field) {
   field("model", spec.origin.model);
@@ -168,75 +181,14 @@ void for_each_field(Is<JournalEntry> auto& entry, auto&& field) {
   field("provisional", entry.provisional);
 }
 
-void for_each_field(Is<Greeting> auto& greeting, auto&& field) {
-  field("devices", greeting.devices);
-  field("unavailable", greeting.unavailable);
-  field("unusable", greeting.unusable);
-}
-
 void for_each_field(Is<Pick> auto& pick, auto&& field) {
   field("index", pick.index);
   field("option", pick.option);
 }
 
-void for_each_field(Is<FailedTrial> auto& failed, auto&& field) {
-  field("trial", failed.trial);
-  field("status", failed.status);
-  field("reason", failed.reason);
-}
-
-void for_each_field(Is<Setbacks> auto& setbacks, auto&& field) {
-  field("failed", setbacks.failed);
-  field("barred", setbacks.barred);
-  field("compile_ahead", setbacks.compile_ahead);
-}
-
-void for_each_field(Is<Request> auto& request, auto&& field) {
-  field("device", request.device);
-  field("case", request.spec);
-  field("time_s", request.options.time_s);
-  field("seed", request.options.seed);
-  field("dump_folder", request.options.dump_folder);
-  field("ceiling", request.ceiling);
-  field("probe", request.probe);
-  field("picks", request.picks);
-  field("check", request.check);
-  field("setbacks", request.setbacks);
-}
-
-void for_each_field(Is<Progress> auto& progress, auto&& field) { field("trial", progress.trial); }
-
-void for_each_field(Is<CandidateFault> auto& fault, auto&& field) {
-  field("candidate", fault.candidate);
-  field("reason", fault.reason);
-}
-
-void for_each_field(Is<Checked> auto& checked, auto&& field) {
-  field("status", checked.status);
-  field("message", checked.message);
-  field("passed", checked.passed);
-  field("failed", checked.failed);
-}
-
-void for_each_field(Is<MeasuredCeiling> auto& ceiling, auto&& field) {
-  field("per_s", ceiling.per_s);
-  field("busy", ceiling.busy);
-  field("left_out", ceiling.left_out);
-}
-
-void for_each_field(Is<Reply> auto& reply, auto&& field) {
-  field("record", reply.record);
-  field("ceiling", reply.ceiling);
-  field("probe_us", reply.probe_us);
-  field("picks", reply.picks);
-  field("checked", reply.checked);
-  field("lost", reply.lost);
-  field("progress", reply.progress);
-}
-
-void for_each_field(Is<Inventory> auto& inventory, auto&& field) {
-  field("devices", inventory.devices);
-  field("unavailable", inventory.unavailable);
-}
+// What the types of the fields leave open, and other code relies on. These throw JsonMismatch.
+void check_fields(const Record& record);
+void check_fields(const Shard& shard);
+void check_fields(const UnfinishedCase& unfinished);
 
 }  // namespace ffnbench

@@ -26,7 +26,7 @@ ResultFile Journal::results() const {
     Record& record = file.results.emplace_back(combine_rounds(known.rounds));
     if (file.positions) file.positions->push_back(position);
     // The record lacks rounds from before a change of kernels, and one entry may hold all rounds of a resumed case.
-    const int rounds = std::max<int>(rounds_in(record), static_cast<int>(known.rounds.size()));
+    const std::int64_t rounds = std::max<std::int64_t>(rounds_in(record), std::ssize(known.rounds));
     if (is_ok(&record) && (known.provisional || rounds < run_.rounds.value_or(1))) {
       if (!file.unfinished) file.unfinished.emplace();
       const int done = static_cast<int>(known.rounds.size()) - (known.provisional ? 1 : 0);

@@ -26,7 +26,7 @@ class Journal {
  public:
   void add(const JournalEntry& entry);
 
-  // Results in plan order, each with its rounds combined, and held against the final ceilings of its device.
+  // Results in plan order, each with its rounds combined, and its floor set from the final ceilings of its device.
   ResultFile results() const;
 
  private:

@@ -72,7 +72,7 @@ ResultFile replay_journal(const fs::path& path) {
 
 ResultFile read_result_file(const fs::path& path) {
   constexpr std::int64_t kMemoryPerByte = 8;  // the text, its tree and the records, with some to spare
-  return from_json<ResultFile>(read_file(path, std::max(1024 * kMiB, HostLimits().free_bytes() / kMemoryPerByte)));
+  return parse_result_file(read_file(path, std::max(1024 * kMiB, HostLimits().free_bytes() / kMemoryPerByte)));
 }
 
 ResultFile load(const fs::path& path) {

@@ -5,18 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ffn/cost.h"
 #include "results/statistics.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
-
-std::optional<std::string_view> candidate_in(std::string_view warning) {
-  for (const std::string_view start : {kDroppedCandidate, kLostCandidate}) {
-    if (warning.starts_with(start)) return warning.substr(0, warning.find("): ")).substr(start.size());
-  }
-  return std::nullopt;
-}
 
 std::string outcome_of(const Record& record) {
   return fmt::format("{}{}", name_of(record.status), record.message ? ": " + *record.message : "");
@@ -53,9 +46,9 @@ void set_times(Record& record, const std::vector<double>& samples_us, const std:
   if (calls_us.size() >= kCallsForP99) record.call_latency_p99_us = quantile(calls_us, 0.99);
 
   if (const double change = drift(samples_us); std::abs(change) > kUnsteady) {
-    record.warnings.push_back(fmt::format("unsteady: the time moved by {:+.0f}% while it was sampled", change * 100));
+    record.warnings.push_back(make_warning(WarningKind::samples_drifted, "", fmt::format("{:+.0f}%", change * 100)));
   } else if (noise > kUnsteady) {
-    record.warnings.push_back(fmt::format("unsteady: the samples spread by {:.0f}%", noise * 100));
+    record.warnings.push_back(make_warning(WarningKind::samples_spread, "", fmt::format("{:.0f}%", noise * 100)));
   }
 }
 

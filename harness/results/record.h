@@ -4,11 +4,11 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "ffn/case.h"
-#include "ffn/device_info.h"
+#include "spec/case.h"
+#include "spec/device_info.h"
+#include "spec/warning.h"
 
 namespace ffnbench {
 
@@ -16,15 +16,8 @@ enum class Status { ok, unsupported, out_of_memory, wrong, crashed, timeout };
 
 constexpr bool ends_worker(Status status) { return status == Status::crashed || status == Status::timeout; }
 
-// `unsupported` and `out_of_memory` are facts about a device; these are faults.
+// `unsupported` and `out_of_memory` describe the device, and do not count as failures.
 constexpr bool is_failure(Status status) { return status == Status::wrong || ends_worker(status); }
-
-// These start warnings that go on " (CANDIDATE): FAULT". A lost one failed to compile or launch, faulted or hung.
-inline constexpr std::string_view kDroppedCandidate = "dropped a wrong candidate";
-inline constexpr std::string_view kLostCandidate = "lost a candidate";
-
-// The candidate of such a warning.
-std::optional<std::string_view> candidate_in(std::string_view warning);
 
 // Samples or rounds that spread or drift by more than this share are flagged.
 inline constexpr double kUnsteady = 0.10;
@@ -43,7 +36,7 @@ struct Record {
 
   Status status = Status::ok;
   std::optional<std::string> message;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
   std::optional<std::string> implementation;
   std::optional<std::string> arithmetic;
   std::optional<double> error;
@@ -89,7 +82,7 @@ inline std::ptrdiff_t rounds_in(const Record& record) { return std::ssize(values
 // The status, and its message if there is one.
 std::string outcome_of(const Record& record);
 
-// A software device says so wherever it is named.
+// The device's name, with a mark if it is emulated in software.
 inline std::string marked(const std::string& device, bool software) {
   return software ? device + " (software)" : device;
 }

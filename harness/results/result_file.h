@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "ffn/device_info.h"
 #include "results/ceilings.h"
-#include "results/messages.h"
+#include "results/pick.h"
 #include "results/record.h"
+#include "spec/device_info.h"
 #include "support/shard.h"
 
 namespace ffnbench {
@@ -47,7 +47,7 @@ struct MeasuredDevice {
 // Adds a device to the list. If its id is there already, the higher of each ceiling holds.
 void merge_device(std::vector<MeasuredDevice>& devices, const MeasuredDevice& device);
 
-// Those that a record is held against; empty if none were measured.
+// Those of a record's device and thread count; empty if none were measured.
 Ceilings ceilings_of(const Record& record, const std::vector<MeasuredDevice>& devices);
 
 // What --resume needs to give a case the rest of its rounds.

@@ -32,16 +32,12 @@ std::optional<double> median_of(const std::optional<Values>& values) {
 }
 
 // A later round adds nothing by repeating a warning with other figures.
-std::vector<std::string> combine_warnings(std::span<const Record> rounds) {
-  std::vector<std::string> warnings;
-  std::set<std::string> kinds;
+std::vector<Warning> combine_warnings(std::span<const Record> rounds) {
+  std::vector<Warning> warnings;
+  std::set<std::pair<WarningKind, std::string>> seen;
   for (const Record& round : rounds) {
-    for (const std::string& warning : round.warnings) {
-      std::string kind = warning;
-      std::erase_if(
-          kind, [](char letter) { return std::string_view("+-.0123456789").find(letter) != std::string_view::npos; });
-      if (const auto candidate = candidate_in(warning)) kind = *candidate;  // whose figures are part of its name
-      if (kinds.insert(kind).second || &round == rounds.data()) warnings.push_back(warning);
+    for (const Warning& warning : round.warnings) {
+      if (seen.emplace(warning.kind, warning.subject).second || &round == rounds.data()) warnings.push_back(warning);
     }
   }
   return warnings;
@@ -61,7 +57,7 @@ void combine_times(Record& record, std::span<const Record> rounds) {
   record.noise = relative_spread(*record.samples_us);
   set_latency(record, median(*record.round_latencies_us));
   if (spread > kUnsteady)
-    record.warnings.push_back(fmt::format("unsteady: the rounds spread by {:.0f}%", spread * 100));
+    record.warnings.push_back(make_warning(WarningKind::rounds_spread, "", fmt::format("{:.0f}%", spread * 100)));
 }
 
 }  // namespace
@@ -80,7 +76,7 @@ Record combine_rounds(std::span<const Record> rounds) {
   }
   if (first != rounds.begin()) {
     record.warnings.push_back(
-        fmt::format("the kernels changed in round {}, and only rounds from there count", first - rounds.begin() + 1));
+        make_warning(WarningKind::kernels_changed, "", fmt::to_string(first - rounds.begin() + 1)));
   }
   rounds = {first, rounds.end()};
   for (const Record& round : rounds.subspan(1)) {

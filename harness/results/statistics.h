@@ -18,7 +18,4 @@ double drift(std::span<const double> values);
 
 double geometric_mean(std::span<const double> values);
 
-// The size that Student's t exceeds, on either side, with the chance `risk`. `freedom` need not be whole.
-double critical_t(double risk, double freedom);
-
 }  // namespace ffnbench

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "ffn/check_cases.h"
 #include "runner/device_workers.h"
 #include "runner/inventory.h"
+#include "spec/check_cases.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {

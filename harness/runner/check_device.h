@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "results/check_report.h"
+#include "runner/check_report.h"
 
 namespace ffnbench {
 

@@ -1,10 +1,8 @@
 #include "runner/device_runner.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "ffn/cost.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
 
 namespace ffnbench {
@@ -87,13 +85,13 @@ void DeviceRunner::update_ceilings(Record& record) {
       if (reached > ceiling()) history.unreached_per_s = reached;
     }
     for (const auto& [part, reason] : history.left_out) {
-      record.warnings.push_back(fmt::format("the {} ceiling leaves out {}: {}", name_of(limit), part, reason));
+      const auto kind = is_compute ? WarningKind::compute_probe_left_out : WarningKind::memory_probe_left_out;
+      record.warnings.push_back(make_warning(kind, part, reason));
     }
     if (!ceiling()) {
-      record.warnings.push_back(fmt::format("no {} ceiling: {}", name_of(limit), history.failure.value_or("")));
+      record.warnings.push_back(make_warning(WarningKind::no_ceiling, name_of(limit), history.failure.value_or("")));
     } else if (history.only_when_busy && spec.cache == Cache::cold) {
-      record.warnings.push_back(
-          fmt::format("busy: the {} ceiling was measured beside other processes", name_of(limit)));
+      record.warnings.push_back(make_warning(WarningKind::busy_ceiling, name_of(limit)));
     }
   }
 }

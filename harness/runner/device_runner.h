@@ -7,11 +7,11 @@
 
 #include "results/result_file.h"
 #include "runner/device_workers.h"
-#include "scenario/plan.h"
+#include "scenario/run_plan.h"
 
 namespace ffnbench {
 
-// Measures cases on one device, and the ceilings that they are held against. Throws Interrupted.
+// Measures cases on one device, and the ceilings that their efficiency is relative to. Throws Interrupted.
 class DeviceRunner {
  public:
   DeviceRunner(DeviceInfo device, RunOptions options, RunInfo run, Command worker)
@@ -31,14 +31,14 @@ class DeviceRunner {
   // Adds the times of the fixed probes, which run once in a round for each thread count.
   void add_probes(Record& record);
 
-  // Measures the ceilings that a record is held against, if they are new or it has beaten them, and warns of any
+  // Measures the ceilings of a record, if they are not yet known or it has exceeded them, and warns of any
   // that cannot be trusted.
   void update_ceilings(Record& record);
 
   const MeasuredDevice& device() const { return device_; }
 
  private:
-  // What keeps a ceiling's troubles from costing time again after every case.
+  // How measuring a ceiling went before, so that a failure is not repeated after every case.
   struct CeilingHistory {
     std::optional<std::string> failure;
     std::vector<CandidateFault> left_out;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "ffn/cost.h"
-#include "runner/interruption.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
+#include "support/interruption.h"
 
 namespace ffnbench {
 namespace {

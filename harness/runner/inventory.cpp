@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
+#include "support/files.h"
 #include "support/input_error.h"
+#include "support/this_process.h"
 
 namespace ffnbench {
 namespace {
@@ -21,14 +22,14 @@ std::set<std::string> installed_backends() {
   for (const fs::directory_entry& entry : fs::directory_iterator(program_folder())) {
     const std::string name = entry.path().filename();
     if (name.starts_with(kWorkerPrefix) && !entry.path().has_extension() && entry.is_regular_file() &&
-        access(entry.path().c_str(), X_OK) == 0) {
+        is_executable(entry.path())) {
       names.insert(name.substr(kWorkerPrefix.size()));
     }
   }
   return names;
 }
 
-// People will ask for the usual ones even where they are not installed, and deserve a reason.
+// With the usual ones even if they are not installed, so that asking for one gives the reason and not "unknown".
 std::set<std::string> known_backends() {
   std::set<std::string> names = installed_backends();
   names.insert({"cpu", "cuda", "vulkan"});
@@ -53,15 +54,8 @@ std::string backend_of(const DeviceSelector& selector) { return selector.name.su
 
 }  // namespace
 
-const fs::path& program_folder() {
-  static const fs::path kFolder = fs::read_symlink("/proc/self/exe").parent_path();
-  return kFolder;
-}
-
-Command worker_command(const std::string& backend) { return worker_command(backend, program_folder()); }
-
-Command worker_command(const std::string& backend, const fs::path& folder) {
-  return {folder / fmt::format("{}{}", kWorkerPrefix, backend)};
+Command worker_command(const std::string& backend) {
+  return {program_folder() / fmt::format("{}{}", kWorkerPrefix, backend)};
 }
 
 bool is_backend(const std::string& name) { return known_backends().contains(name); }

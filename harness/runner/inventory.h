@@ -1,21 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "ffn/device_info.h"
 #include "runner/worker_process.h"
 #include "scenario/axes.h"
+#include "spec/device_info.h"
 
 namespace ffnbench {
 
-// Where this program lies, with links resolved.
-const std::filesystem::path& program_folder();
-
 // A backend is any program named ffnbench-BACKEND that lies beside this one.
 Command worker_command(const std::string& backend);
-Command worker_command(const std::string& backend, const std::filesystem::path& folder);  // of another build
 
 bool is_backend(const std::string& name);  // installed or not
 

@@ -17,9 +17,9 @@ BaseAndNew<std::optional<Record>> PairedCase::Series::records() const {
   return {combined(rounds[0]), combined(rounds[1])};
 }
 
-CaseComparison PairedCase::Series::judge(const Standard& standard) const {
+CaseComparison PairedCase::Series::judge(const Criteria& criteria) const {
   const auto [base, next] = records();
-  return compare_case(base ? &*base : nullptr, next ? &*next : nullptr, standard);
+  return compare_case(base ? &*base : nullptr, next ? &*next : nullptr, criteria);
 }
 
 void PairedCase::add_round_to(Series& series) {
@@ -35,8 +35,8 @@ void PairedCase::add_round_to(Series& series) {
   }
 }
 
-void PairedCase::rule_out_bad_tuning(int rounds, const Standard& standard) {
-  if (!is_running() || judge(standard).verdict != CaseVerdict::slower) return;
+void PairedCase::rule_out_bad_tuning(int rounds, const Criteria& criteria) {
+  if (!is_running() || judge(criteria).verdict != CaseVerdict::slower) return;
   const auto& [base_picks, new_picks] = lead_.picks;
   if (!other_ && base_picks && base_picks != new_picks) {
     Series& borrowed = other_.emplace(Series{.picks = {base_picks, base_picks}});
@@ -44,7 +44,7 @@ void PairedCase::rule_out_bad_tuning(int rounds, const Standard& standard) {
       add_round_to(borrowed);
     } while (borrowed.is_running() && std::ssize(borrowed.rounds[0]) < rounds);
   }
-  if (other_ && other_->is_running() && severity(other_->judge(standard)) > severity(judge(standard))) {
+  if (other_ && other_->is_running() && severity(other_->judge(criteria)) > severity(judge(criteria))) {
     std::swap(lead_, *other_);
   }
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "results/compare/case_comparison.h"
+#include "analysis/gate/case_comparison.h"
 #include "runner/device_runner.h"
 
 namespace ffnbench {
@@ -22,11 +22,12 @@ class PairedCase {
   void add_round() { add_round_to(lead_); }
 
   // Noise can make tuning choose badly, and the choice then slows every round alike. So a case that comes out slower
-  // on another candidate than BASE's gets `rounds` more with NEW on BASE's, and the milder of the two series counts.
-  void rule_out_bad_tuning(int rounds, const Standard& standard);
+  // on another candidate than BASE's gets `rounds` more with NEW on BASE's, and the series with the better verdict
+  // counts.
+  void rule_out_bad_tuning(int rounds, const Criteria& criteria);
 
   bool is_running() const { return lead_.is_running(); }
-  CaseComparison judge(const Standard& standard) const { return lead_.judge(standard); }  // after the first round
+  CaseComparison judge(const Criteria& criteria) const { return lead_.judge(criteria); }  // after the first round
   BaseAndNew<std::optional<Record>> records() const { return lead_.records(); }
 
  private:
@@ -35,7 +36,7 @@ class PairedCase {
     BaseAndNew<std::vector<Record>> rounds{};
 
     bool is_running() const;  // both sides have been measured, and are `ok`
-    CaseComparison judge(const Standard& standard) const;
+    CaseComparison judge(const Criteria& criteria) const;
     BaseAndNew<std::optional<Record>> records() const;
   };
 

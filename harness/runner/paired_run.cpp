@@ -1,45 +1,45 @@
 #include "runner/paired_run.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <tuple>
 
-#include "results/compare/interval.h"
+#include "analysis/gate/interval.h"
 #include "runner/schedule.h"
 #include "support/input_error.h"
+#include "support/this_process.h"
 
 namespace ffnbench {
 namespace {
 
-std::vector<DeviceSchedule> schedule_of(const Rival& rival, const Plan& plan) {
+std::vector<DeviceSchedule> schedule_of(const OtherBuild& build, const RunPlan& plan) {
   try {
-    std::vector<DeviceSchedule> schedule = make_schedule(plan, rival.inventory());
+    std::vector<DeviceSchedule> schedule = make_schedule(plan, build.inventory());
     if (schedule.empty()) throw InputError("there is no device to measure; its `devices` command says why");
     return schedule;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", rival.program(), error.what()));
+    throw InputError(fmt::format("{}: {}", build.program(), error.what()));
   }
 }
 
 }  // namespace
 
-PairedRun::PairedRun(const BaseAndNew<Rival>& rivals, const Plan& plan, RunInfo run)
+PairedRun::PairedRun(const BaseAndNew<OtherBuild>& builds, const RunPlan& plan, RunInfo run)
     : least_rounds_(std::max(plan.options.rounds, kLeastRounds)) {
   run.rounds = least_rounds_;
-  run.pairing = fmt::format("{}-{}", run.start_time, getpid());
+  run.pairing = fmt::format("{}-{}", run.start_time, process_id());
 
   using Slot = std::tuple<std::string, std::string, int, Case>;  // backend, hardware, which of equal cards
   std::map<Slot, std::size_t> index_of;
   std::vector<std::pair<Case, BaseAndNew<DeviceRunner*>>> lineup;
   for (const std::size_t side : {0, 1}) {
-    runs_[side] = rivals[side].stamp(run);
+    runs_[side] = builds[side].stamp(run);
     std::map<std::pair<std::string, std::string>, int> equal_cards;
-    // In plan order: heat favours neither half of a pair, so the cases need no shuffle.
-    for (const auto& [device, jobs] : schedule_of(rivals[side], plan)) {
-      const Command worker = rivals[side].worker(device.backend);
+    // In plan order: warming up affects both halves of a pair alike, so the cases need no shuffle.
+    for (const auto& [device, jobs] : schedule_of(builds[side], plan)) {
+      const Command worker = builds[side].worker(device.backend);
       DeviceRunner& runner =
           runners_[side].try_emplace(device.id, device, plan.options, runs_[side], worker).first->second;
       const int card = equal_cards[{device.backend, device.hardware_id}]++;
@@ -71,9 +71,9 @@ void PairedRun::measure(double threshold, double time_limit_s,
     if (round + 1 < least_rounds_) continue;
 
     const auto running = static_cast<std::size_t>(std::ranges::count_if(cases_, &PairedCase::is_running));
-    const Standard standard{threshold, running, true};
-    for (PairedCase* each : open) each->rule_out_bad_tuning(least_rounds_, standard);
-    std::erase_if(open, [&](const PairedCase* each) { return !is_undecided(each->judge(standard), threshold); });
+    const Criteria criteria{threshold, running, true};
+    for (PairedCase* each : open) each->rule_out_bad_tuning(least_rounds_, criteria);
+    std::erase_if(open, [&](const PairedCase* each) { return !is_undecided(each->judge(criteria), threshold); });
   }
   for (RunInfo& run : runs_) run.complete = true;
 }

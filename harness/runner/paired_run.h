@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "runner/other_build.h"
 #include "runner/paired_case.h"
-#include "runner/rival.h"
-#include "scenario/plan.h"
+#include "scenario/run_plan.h"
 
 namespace ffnbench {
 
@@ -15,7 +15,7 @@ namespace ffnbench {
 class PairedRun {
  public:
   // Throws InputError if a build has no device, or lacks one that the plan names.
-  PairedRun(const BaseAndNew<Rival>& rivals, const Plan& plan, RunInfo run);
+  PairedRun(const BaseAndNew<OtherBuild>& builds, const RunPlan& plan, RunInfo run);
 
   // Every case gets the plan's rounds, and at least kLeastRounds. Undecided ones then get more, until the time limit.
   // `round_started` is told the round and its number of cases. Throws Interrupted.

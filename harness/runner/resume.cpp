@@ -13,8 +13,6 @@
 namespace ffnbench {
 namespace {
 
-constexpr std::string_view kEarlierFailure = "an earlier attempt failed: ";
-
 using CaseKey = std::pair<std::string, std::string>;  // device and id
 
 CaseKey key_of(const Record& record) { return {record.device, record.id}; }
@@ -43,47 +41,46 @@ void require_same_conditions(const LoadedResults& earlier, const RunInfo& run,
   if (!changes.empty()) refuse(earlier, fmt::format("was measured otherwise: {}", fmt::join(changes, ", ")));
 }
 
-std::vector<std::string> failures_of(const Record& record) {
-  std::vector<std::string> failures = record.warnings;
-  std::erase_if(failures, [](const std::string& warning) { return !warning.starts_with(kEarlierFailure); });
-  const std::string latest = std::string(kEarlierFailure) + outcome_of(record);
+std::vector<Warning> failures_of(const Record& record) {
+  std::vector<Warning> failures = record.warnings;
+  std::erase_if(failures, [](const Warning& warning) { return warning.kind != WarningKind::earlier_failure; });
+  const Warning latest = make_warning(WarningKind::earlier_failure, outcome_of(record));
   if (is_failure(record.status) && std::ranges::count(failures, latest) == 0) failures.push_back(latest);
   return failures;
 }
 
 // Adds the journal's entries for a case that has a record, and moves its job past the rounds that are done.
-void take_over(Outset& outset, Job& job, const Record& record, const UnfinishedCase* unfinished) {
-  const int wanted = outset.run.rounds.value_or(1);
+void take_over(RunStart& start, Job& job, const Record& record, const UnfinishedCase* unfinished) {
+  const int wanted = start.run.rounds.value_or(1);
   if (unfinished != nullptr) {
     job.first_round = unfinished->rounds_done;
     if (job.first_round > 0) job.picks = unfinished->picks;
     for (int round = 0; const Record& each : unfinished->rounds) {
-      outset.entries.push_back({.position = job.position,
-                                .round = round,
-                                .result = each,
-                                .picks = unfinished->picks,
-                                .provisional = round >= unfinished->rounds_done});
+      start.entries.push_back({.position = job.position,
+                               .round = round,
+                               .result = each,
+                               .picks = unfinished->picks,
+                               .provisional = round >= unfinished->rounds_done});
       ++round;
     }
   } else {
     job.is_retry = is_failure(record.status);
     const bool lacks_rounds = is_ok(&record) && rounds_in(record) < wanted;
     job.first_round = job.is_retry || lacks_rounds ? 0 : wanted;
-    outset.entries.push_back({.position = job.position, .result = record, .provisional = lacks_rounds});
+    start.entries.push_back({.position = job.position, .result = record, .provisional = lacks_rounds});
   }
   if (job.first_round == 0) job.earlier_failures = failures_of(record);
 }
 
 }  // namespace
 
-Outset start_afresh(const RunInfo& run, std::vector<DeviceSchedule> schedule) {
-  Outset outset{run, run, {{.run = run}}, std::move(schedule)};
-  for (const DeviceSchedule& entry : outset.schedule)
-    outset.entries.push_back({.device = MeasuredDevice{entry.device}});
-  return outset;
+RunStart start_afresh(const RunInfo& run, std::vector<DeviceSchedule> schedule) {
+  RunStart start{run, run, {{.run = run}}, std::move(schedule)};
+  for (const DeviceSchedule& entry : start.schedule) start.entries.push_back({.device = MeasuredDevice{entry.device}});
+  return start;
 }
 
-Outset resume(const LoadedResults& earlier, RunInfo run, std::vector<DeviceSchedule> schedule) {
+RunStart resume(const LoadedResults& earlier, RunInfo run, std::vector<DeviceSchedule> schedule) {
   require_same_conditions(earlier, run, schedule);
   require_consistent(earlier);
   std::map<CaseKey, const Record*> records;
@@ -93,26 +90,26 @@ Outset resume(const LoadedResults& earlier, RunInfo run, std::vector<DeviceSched
     for (const UnfinishedCase& each : *earlier.file.unfinished) unfinished[key_of(each.rounds.front())] = &each;
   }
 
-  Outset outset{std::move(run), earlier.file.run, {}, std::move(schedule)};
-  for (const MeasuredDevice& device : earlier.file.devices) outset.entries.push_back({.device = device});
+  RunStart start{std::move(run), earlier.file.run, {}, std::move(schedule)};
+  for (const MeasuredDevice& device : earlier.file.devices) start.entries.push_back({.device = device});
   bool adds_cases = false;
-  for (auto& [device, jobs] : outset.schedule) {
+  for (auto& [device, jobs] : start.schedule) {
     for (Job& job : jobs) {
       const auto found = records.extract({device.id, case_id(job.spec)});
-      if (found) take_over(outset, job, *found.mapped(), unfinished[found.key()]);
+      if (found) take_over(start, job, *found.mapped(), unfinished[found.key()]);
       adds_cases |= found.empty();
     }
-    std::erase_if(jobs, [&](const Job& job) { return job.first_round >= outset.run.rounds.value_or(1); });
+    std::erase_if(jobs, [&](const Job& job) { return job.first_round >= start.run.rounds.value_or(1); });
   }
   if (!records.empty()) {
     const auto& [device, id] = records.begin()->first;
     refuse(earlier, fmt::format("has {} on {}, which this sweep lacks", id, device));
   }
 
-  if (adds_cases) outset.saved_run.command = outset.run.command;  // the sweep may have grown
-  outset.saved_run.complete = false;
-  outset.entries.insert(outset.entries.begin(), {.run = outset.saved_run});
-  return outset;
+  if (adds_cases) start.saved_run.command = start.run.command;  // the sweep may have grown
+  start.saved_run.complete = false;
+  start.entries.insert(start.entries.begin(), {.run = start.saved_run});
+  return start;
 }
 
 }  // namespace ffnbench

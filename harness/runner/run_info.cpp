@@ -2,39 +2,25 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <chrono>
 #include <fstream>
 #include <set>
 
-#include "ffn/random_bits.h"
-#include "results/json.h"
 #include "runner/build_info.h"
 #include "runner/inventory.h"
+#include "support/host_names.h"
 #include "support/input_error.h"
+#include "support/random_bits.h"
 #include "support/text.h"
+#include "support/this_process.h"
+#include "support/unicode.h"
 
 namespace ffnbench {
-namespace {
-
-std::string distribution_name() {
-  constexpr std::string_view kKey = "PRETTY_NAME=";
-  std::ifstream release("/etc/os-release");
-  for (std::string line; std::getline(release, line);) {
-    std::erase(line, '"');
-    if (line.starts_with(kKey)) return line.substr(kKey.size()) + ", ";
-  }
-  return "";
-}
-
-}  // namespace
 
 RunInfo describe_run(const RunOptions& options, const std::vector<std::string>& arguments) {
   if (options.label && !is_utf8(*options.label)) throw InputError("--label: not UTF-8 text; retype it in UTF-8");
-  utsname system{};
-  uname(&system);
   std::string command = "ffnbench";
   for (const std::string& argument : arguments) command += ' ' + shell_word(argument);
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
@@ -47,8 +33,8 @@ RunInfo describe_run(const RunOptions& options, const std::vector<std::string>& 
           .rounds = options.rounds,
           .pairing = std::nullopt,
           .label = options.label,
-          .host = system.nodename,
-          .os = fmt::format("{}{} {} {}", distribution_name(), system.sysname, system.release, system.machine),
+          .host = host_name(),
+          .os = operating_system_name(),
           .compiler = std::string(program_compiler()),
           .shard = options.shard};
 }
@@ -64,7 +50,7 @@ std::string identify_build(const std::vector<DeviceSchedule>& schedule) {
       digest = random_bits(digest, std::hash<std::string_view>()({chunk.data(), count}));
     }
   };
-  add("/proc/self/exe");
+  add(kThisProgram);
   std::ranges::for_each(workers, add);
   return fmt::format("{:016x}", digest);
 }

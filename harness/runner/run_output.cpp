@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "results/csv.h"
-#include "results/json.h"
 #include "results/loading.h"
 #include "support/files.h"
 #include "support/input_error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace ffnbench {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "results/journal.h"
-#include "runner/journal_file.h"
 #include "scenario/run_options.h"
+#include "support/journal_file.h"
 
 namespace ffnbench {
 

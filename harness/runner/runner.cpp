@@ -11,11 +11,11 @@
 namespace ffnbench {
 namespace {
 
-// Takes one device through its rounds.
-class Campaign {
+// Runs the rounds of one device.
+class DeviceRounds {
  public:
-  Campaign(const DeviceSchedule& schedule, const RunOptions& options, const RunInfo& run, RunOutput& output,
-           RunObserver& observer)
+  DeviceRounds(const DeviceSchedule& schedule, const RunOptions& options, const RunInfo& run, RunOutput& output,
+               RunObserver& observer)
       : schedule_(&schedule),
         seed_(options.seed),
         runner_(schedule.device, options, run, worker_command(schedule.device.backend)),
@@ -43,7 +43,7 @@ class Campaign {
       record.warnings.insert(record.warnings.end(), job.earlier_failures.begin(), job.earlier_failures.end());
     }
     const bool ok = is_ok(&record);
-    // Safe before the ceilings and probes take their time.
+    // Saved at once, since the run may be killed while the ceilings and probes are measured.
     output_->add({.position = job.position, .round = round, .result = record, .picks = picks, .provisional = ok});
     if (ok) {
       runner_.update_ceilings(record);
@@ -75,17 +75,16 @@ class Campaign {
 
 }  // namespace
 
-void run_schedule(const Outset& outset, const RunOptions& options, RunOutput& output, RunObserver& observer) {
-  std::list<Campaign> campaigns;
-  for (const DeviceSchedule& entry : outset.schedule)
-    campaigns.emplace_back(entry, options, outset.run, output, observer);
+void run_schedule(const RunStart& start, const RunOptions& options, RunOutput& output, RunObserver& observer) {
+  std::list<DeviceRounds> devices;
+  for (const DeviceSchedule& entry : start.schedule) devices.emplace_back(entry, options, start.run, output, observer);
   for (const bool retries : {false, true}) {
     for (int round = 0; round < options.rounds; ++round) {
-      for (Campaign& campaign : campaigns) campaign.run_round(round, retries);
+      for (DeviceRounds& device : devices) device.run_round(round, retries);
     }
   }
-  RunInfo run = outset.saved_run;
-  run.complete = std::ranges::none_of(campaigns, &Campaign::has_left_cases);
+  RunInfo run = start.saved_run;
+  run.complete = std::ranges::none_of(devices, &DeviceRounds::has_left_cases);
   output.add({.run = run});
 }
 

@@ -18,6 +18,6 @@ class RunObserver {
 // Runs the schedule round by round and one device at a time, and then likewise the retries, adding each record to
 // `output` as it comes. A case that is not `ok` gets no further rounds, and a device that stays dead no further cases.
 // Throws Interrupted, and std::system_error if the journal cannot be written.
-void run_schedule(const Outset& outset, const RunOptions& options, RunOutput& output, RunObserver& observer);
+void run_schedule(const RunStart& start, const RunOptions& options, RunOutput& output, RunObserver& observer);
 
 }  // namespace ffnbench

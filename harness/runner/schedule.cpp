@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "ffn/random_bits.h"
 #include "runner/inventory.h"
+#include "support/random_bits.h"
 
 namespace ffnbench {
 
@@ -18,7 +18,7 @@ std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int ro
   return jobs;
 }
 
-std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory) {
+std::vector<DeviceSchedule> make_schedule(const RunPlan& plan, const Inventory& inventory) {
   std::vector<DeviceSchedule> schedule;
   std::map<std::string, std::set<Case>> seen;
   for (const Sweep& sweep : plan.sweeps) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
-#include "ffn/device_info.h"
-#include "results/messages.h"
-#include "scenario/plan.h"
+#include "results/pick.h"
+#include "scenario/run_plan.h"
+#include "spec/device_info.h"
+#include "spec/warning.h"
 
 namespace ffnbench {
 
@@ -18,7 +18,7 @@ struct Job {
   int first_round = 0;
   Picks picks{};
   bool is_retry = false;
-  std::vector<std::string> earlier_failures{};  // as warnings
+  std::vector<Warning> earlier_failures{};
 };
 
 struct DeviceSchedule {
@@ -27,10 +27,10 @@ struct DeviceSchedule {
 };
 
 // Gives each device its cases, or its share of them in a shard. Throws InputError if a named device is absent.
-std::vector<DeviceSchedule> make_schedule(const Plan& plan, const Inventory& inventory);
+std::vector<DeviceSchedule> make_schedule(const RunPlan& plan, const Inventory& inventory);
 
 // The order in which a device's jobs run. Those of one shape stay together, and are shuffled anew for each round, so
-// that heat favours none.
+// that no case always meets the device cool.
 std::vector<Job> running_order(std::vector<Job> jobs, std::uint64_t seed, int round);
 
 }  // namespace ffnbench

@@ -11,9 +11,9 @@
 #include <map>
 #include <span>
 
-#include "results/json.h"
-#include "runner/interruption.h"
 #include "support/integers.h"
+#include "support/interruption.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace ffnbench {

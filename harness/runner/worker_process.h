@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "results/messages.h"
+#include "protocol/messages.h"
 #include "runner/deadline.h"
 
 namespace ffnbench {

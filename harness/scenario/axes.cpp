@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <set>
 
-#include "scenario/models/catalogue.h"
+#include "models/catalogue.h"
 #include "scenario/numbers.h"
 #include "scenario/other_formats.h"
 #include "support/enum_name.h"

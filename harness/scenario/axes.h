@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ffn/case.h"
 #include "scenario/settings.h"
 #include "scenario/width.h"
+#include "spec/case.h"
 
 namespace ffnbench {
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "ffn/cost.h"
+#include "spec/cost.h"
 #include "support/text.h"
 
 namespace ffnbench {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ffn/precision.h"
+#include "formats/formats.h"
 
 namespace ffnbench {
 

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "scenario/axes.h"
-#include "scenario/home.h"
 #include "scenario/numbers.h"
+#include "support/home.h"
 #include "support/text.h"
 
 namespace ffnbench {
@@ -23,8 +23,8 @@ Shard parse_shard(const Setting& setting) {
 IfTaken parse_if_taken(const Settings& settings) {
   const bool overwrite = parse_switch(settings, "overwrite");
   if (!parse_switch(settings, "resume")) return overwrite ? IfTaken::overwrite : IfTaken::refuse;
-  if (const Setting* rival = settings.find(overwrite ? "overwrite" : "dump")) {
-    rival->refuse(fmt::format("does not go with resuming ({}); leave one out", settings.find("resume")->origin));
+  if (const Setting* conflicting = settings.find(overwrite ? "overwrite" : "dump")) {
+    conflicting->refuse(fmt::format("does not go with resuming ({}); leave one out", settings.find("resume")->origin));
   }
   return IfTaken::resume;
 }

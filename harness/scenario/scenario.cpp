@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "scenario/built_in.h"
-#include "scenario/models/catalogue.h"
-#include "scenario/toml.h"
+#include "built_in/built_in.h"
+#include "models/catalogue.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/integers.h"
 #include "support/text.h"
+#include "support/toml.h"
 
 namespace ffnbench {
 namespace {
@@ -45,9 +45,9 @@ std::string value_text(const toml::node& node, const Setting& where, const Key& 
 const Key& find_key(std::string_view written, const Setting& where) {
   std::string name = to_lower(written);
   std::ranges::replace(name, '_', '-');
-  if (const auto* key = std::ranges::find(kKeys, name, &Key::name); key != kKeys.end()) return *key;
+  if (const auto key = std::ranges::find(all_keys(), name, &Key::name); key != all_keys().end()) return *key;
   std::vector<std::string_view> names = {"sweep"};
-  for (const Key& key : kKeys) names.push_back(key.name);
+  for (const Key& key : all_keys()) names.push_back(key.name);
   where.refuse(fmt::format("unknown key \"{}\"; {}", written, suggest(name, names)));
 }
 

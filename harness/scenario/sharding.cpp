@@ -5,7 +5,7 @@
 #include <functional>
 #include <queue>
 
-#include "ffn/cost.h"
+#include "spec/cost.h"
 
 namespace ffnbench {
 

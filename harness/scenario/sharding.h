@@ -4,12 +4,12 @@
 #include <set>
 #include <vector>
 
-#include "ffn/case.h"
+#include "spec/case.h"
 #include "support/shard.h"
 
 namespace ffnbench {
 
-// Roughly what one round of a case takes on a small CPU; only the proportions matter. It is whole, so that every
+// Roughly what one round of a case takes on a small CPU; only the proportions matter. It is an integer, so that every
 // machine arrives at the same split.
 std::int64_t effort_us(const Case& spec, double time_s);
 

@@ -86,6 +86,8 @@ bool write_all(int descriptor, std::string_view text) {
   return true;
 }
 
+bool is_executable(const std::filesystem::path& path) { return access(path.c_str(), X_OK) == 0; }
+
 void require_writable_folder(const std::filesystem::path& folder, std::string_view flag) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);

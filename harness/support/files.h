@@ -8,8 +8,6 @@
 
 namespace ffnbench {
 
-inline constexpr int kMaxNesting = 64;  // of lists and objects, in any JSON that is read
-
 // Throws InputError if the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::int64_t max_bytes);
 
@@ -20,12 +18,14 @@ void read_lines(const std::filesystem::path& path, std::int64_t max_line_bytes,
 
 inline std::string draft_of(const std::filesystem::path& path) { return path.string() + ".tmp"; }
 
-// Writes the draft of `path` and renames, so that a crash or a full disk leaves either the old file or the new one.
+// Writes to `draft_of(path)` and renames, so that a crash or a full disk leaves either the old file or the new one.
 // Throws std::system_error.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 
 // False, with errno set, if not all of it could be written.
 bool write_all(int descriptor, std::string_view text);
+
+bool is_executable(const std::filesystem::path& path);
 
 // Creates the folder if need be, and throws InputError, naming `flag`, unless files can be made in it.
 void require_writable_folder(const std::filesystem::path& folder, std::string_view flag);

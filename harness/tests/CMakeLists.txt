@@ -7,7 +7,7 @@ target_link_libraries(ffnbench-fake PRIVATE worker_main fake_device)
 set_target_properties(ffnbench-fake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS *_test.cpp)
-add_unit_tests(harness_tests SOURCES ${unit_tests} LIBRARIES fake_device runner)
+add_unit_tests(harness_tests SOURCES ${unit_tests} LIBRARIES fake_device report)
 precompile_common_headers(harness_tests <gtest/gtest.h> <rapidcheck/gtest.h>)
 
 find_package(Python3 COMPONENTS Interpreter QUIET)

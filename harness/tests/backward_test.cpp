@@ -1,9 +1,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "ffn/gradient_key.h"
-#include "ffn/reference_backward.h"
 #include "tests/helpers.h"
+#include "verify/gradient_key.h"
+#include "verify/reference_backward.h"
 
 namespace ffnbench {
 namespace {
@@ -75,7 +75,7 @@ class Probed {
     const auto [rows, columns] = shapes.at(weights);
     auto offsets = spec_.bias ? std::make_shared<Matrix>(NumberFormat::f32, 1, rows) : nullptr;
     if (offsets) offsets->write(0, values.at(bias));
-    return {std::make_shared<const Weights>(WeightFormat::f32, rows, columns, source), offsets};
+    return {std::make_shared<const Weights>(Format::f32, rows, columns, source), offsets};
   }
 
   double loss() const {
@@ -165,8 +165,8 @@ TEST(Backward, EitherSideOfAKinkWithinRoundingIsRight) {
       return matrix;
     };
     const auto layer = [](float value) {
-      return Layer{std::make_shared<const Weights>(WeightFormat::f32, 1, 1,
-                                                   [=](auto, auto out) { std::ranges::fill(out, value); })};
+      return Layer{
+          std::make_shared<const Weights>(Format::f32, 1, 1, [=](auto, auto out) { std::ranges::fill(out, value); })};
     };
     const Operands operands{{scalar(1), scalar(1)}, {}, layer(weight), layer(1), {scalar(1), scalar(1)}};
     const std::array results = {scalar(slope * weight), scalar(slope), scalar(std::max(weight, 0.0F))};

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "ffn/random_bits.h"
-#include "results/compare/case_comparison.h"
-#include "results/compare/interval.h"
+#include "analysis/gate/case_comparison.h"
+#include "analysis/gate/interval.h"
 #include "results/rounds.h"
+#include "support/random_bits.h"
 #include "tests/helpers.h"
 
 namespace ffnbench {
@@ -71,8 +71,8 @@ Times scaled(Times times, double factor) {
   return times;
 }
 
-CaseVerdict verdict(const Record& base, const Record& next, const Standard& standard = {}) {
-  return compare_case(&base, &next, standard).verdict;
+CaseVerdict verdict(const Record& base, const Record& next, const Criteria& criteria = {}) {
+  return compare_case(&base, &next, criteria).verdict;
 }
 
 int count_of(int trials, auto happens) {
@@ -83,7 +83,7 @@ int count_of(int trials, auto happens) {
 
 // As `compare --paired` goes about one of four cases, with time for 30 rounds.
 CaseVerdict paired_verdict(Noise noise, int seed, double slowdown) {
-  const Standard standard{.cases = 4, .paired = true};
+  const Criteria criteria{.cases = 4, .paired = true};
   Machine machine(noise, seed);
   Times base;
   Times next;
@@ -95,8 +95,8 @@ CaseVerdict paired_verdict(Noise noise, int seed, double slowdown) {
     if (round + 1 < kLeastRounds) continue;
     const Record before = with_rounds(base);
     const Record after = with_rounds(next);
-    row = compare_case(&before, &after, standard);
-    if (!is_undecided(row, standard.threshold)) break;
+    row = compare_case(&before, &after, criteria);
+    if (!is_undecided(row, criteria.threshold)) break;
   }
   return row.verdict;
 }
@@ -205,10 +205,10 @@ TEST(Gate, BelievesABusyRunOnlyIfItsFastestSampleIsSlower) {
 }
 
 RC_GTEST_PROP(Gate, PassesARunAgainstItselfAndFailsOneTwiceAsSlow, (std::uint64_t seed)) {
-  const Standard standard{.cases = *rc::gen::inRange<std::size_t>(1, 10'000)};
+  const Criteria criteria{.cases = *rc::gen::inRange<std::size_t>(1, 10'000)};
   const Times samples = Machine(*rc::gen::element(kCalm, kRough, kOutliers, kDrift), seed).measure(100, 20);
-  RC_ASSERT(verdict(with_samples(samples), with_samples(samples), standard) == CaseVerdict::unchanged);
-  RC_ASSERT(verdict(with_samples(samples), with_samples(scaled(samples, 2)), standard) == CaseVerdict::slower);
+  RC_ASSERT(verdict(with_samples(samples), with_samples(samples), criteria) == CaseVerdict::unchanged);
+  RC_ASSERT(verdict(with_samples(samples), with_samples(scaled(samples, 2)), criteria) == CaseVerdict::slower);
 }
 
 TEST(Gate, DoesNotTakeSteadySamplesForSteadyRounds) {
@@ -230,7 +230,7 @@ TEST(Gate, JudgesMemoryOnlyForOneImplementation) {
 TEST(Gate, KnowsADroppedCandidateByItsNameAndNotItsError) {
   const auto dropping = [](const char* candidate) {
     Record record = with_samples({100});
-    record.warnings = {std::string(kDroppedCandidate) + candidate};
+    record.warnings = {read_warning(std::string("dropped a wrong candidate") + candidate)};
     return record;
   };
   EXPECT_EQ(verdict(dropping(" (up=a): error 0.5"), dropping(" (up=a): error 0.6")), CaseVerdict::unchanged);
@@ -240,7 +240,7 @@ TEST(Gate, KnowsADroppedCandidateByItsNameAndNotItsError) {
 TEST(Gate, TreatsANewlyLostCandidateAsAWrongOne) {
   const auto losing = [](const char* candidate) {
     Record record = with_samples({100});
-    record.warnings = {std::string(kLostCandidate) + candidate};
+    record.warnings = {read_warning(std::string("lost a candidate") + candidate)};
     return record;
   };
   EXPECT_EQ(verdict(with_samples({100}), losing(" (up=a): signal 11")), CaseVerdict::wrong_candidate);

@@ -1,4 +1,4 @@
-#include "scenario/models/formula.h"
+#include "models/formula.h"
 
 #include <fmt/format.h>
 
@@ -7,16 +7,18 @@
 namespace ffnbench {
 namespace {
 
-using nlohmann::json;
-
-json evaluate(std::string_view formula, const json& keys = json::object()) {
-  return Formula(formula).evaluate([&](const std::string& key) { return keys.value(key, json()); });
+Json evaluate(std::string_view formula, const Json& keys = boost::json::object()) {
+  return Formula(formula).evaluate([&](const std::string& key) { return member_of(keys, key); });
 }
 
 TEST(Formula, MeansWhatPythonMeans) {
-  const json keys = {{"width", 10}, {"kinds", {"dense", "sparse"}}, {"pattern", "M-"}, {"zero", 0}};
+  const Json keys = {{"width", 10},
+                     {"kinds", boost::json::array{"dense", "sparse"}},
+                     {"pattern", "M-"},
+                     {"zero", 0},
+                     {"sizes", boost::json::array{5, 10}}};
   for (const auto& [formula, value] :
-       std::vector<std::pair<std::string, json>>{{"absent or 4 * width", 40},
+       std::vector<std::pair<std::string, Json>>{{"absent or 4 * width", 40},
                                                  {"zero or width", 10},
                                                  {"width - 3 - 2", 5},
                                                  {"2 * width // 3", 6},
@@ -29,8 +31,10 @@ TEST(Formula, MeansWhatPythonMeans) {
                                                  {"len(kinds) + len(pattern)", 4},
                                                  {"width[7]", 10},
                                                  {"absent == None", true},
+                                                 {"width * 1 in sizes", true},
                                                  {"absent and absent > 0", nullptr}}) {
-    EXPECT_EQ(evaluate(formula, keys), value) << formula;
+    const Json result = evaluate(formula, keys);
+    EXPECT_TRUE(value.is_number() ? number_in(result) == number_in(value) : result == value) << formula;
   }
 }
 
@@ -39,7 +43,7 @@ RC_GTEST_PROP(Formula, CalculatesAsIntegersDo, ()) {
   const std::int64_t a = number();
   const std::int64_t b = number();
   const std::int64_t c = number();
-  RC_ASSERT(evaluate(fmt::format("{0} + {1} * {0} // {2} - ({0} + {1}) % {2}", a, b, c)).get<std::int64_t>() ==
+  RC_ASSERT(evaluate(fmt::format("{0} + {1} * {0} // {2} - ({0} + {1}) % {2}", a, b, c)).to_number<std::int64_t>() ==
             a + b * a / c - (a + b) % c);
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ffn/block_type.h"
+#include "spec/block_type.h"
 #include "support/input_error.h"
 
 namespace ffnbench {

@@ -3,21 +3,19 @@
 
 #include <set>
 
-#include "ffn/cost.h"
-#include "scenario/models/catalogue.h"
-#include "scenario/models/config_file.h"
-#include "scenario/models/formula.h"
-#include "scenario/models/interpret.h"
-#include "scenario/models/tables.h"
+#include "models/catalogue.h"
+#include "models/config_file.h"
+#include "models/formula.h"
+#include "models/interpret.h"
+#include "models/tables.h"
+#include "spec/cost.h"
 #include "support/enum_name.h"
 #include "tests/helpers.h"
 
 namespace ffnbench {
 namespace {
 
-using nlohmann::json;
-
-std::vector<Case> blocks_in(const json& config) { return interpret_config(config, "mine", "config.json").blocks; }
+std::vector<Case> blocks_in(const Json& config) { return interpret_config(config, "mine", "config.json").blocks; }
 
 // "dense swiglu 8x32; expert swiglu 8x4 bias 2/16"
 std::string summary(const std::string& type, const std::string& keys) {
@@ -142,27 +140,31 @@ TEST(ModelTypes, AreWellFormed) {
                                           "differs_if",
                                           "experts_per_token"};
   EXPECT_GE(model_types().size(), 60U);
-  for (const auto& [type, entry] : model_types().items()) {
-    for (const auto& [field, value] : entry.items()) {
+  for (const auto& [type, fields] : model_types()) {
+    const boost::json::object& entry = fields.as_object();
+    for (const auto& [field, value] : entry) {
       if (prose.contains(field)) continue;
       EXPECT_TRUE(formulas.contains(field)) << type << '.' << field;
-      if (value.is_string()) Formula{value.get<std::string>()};
+      if (value.is_string()) Formula{value.get_string()};
     }
     if (entry.contains("refuse") || entry.contains("differs")) continue;
-    json config = json::parse(R"({"hidden_size": 8, "d_model": 8, "dim": 8, "encoder": {"hidden_size": 8},
+    Json config = parse_config(R"({"hidden_size": 8, "d_model": 8, "dim": 8, "encoder": {"hidden_size": 8},
         "intermediate_size": 32, "moe_intermediate_size": 4, "num_hidden_layers": 4, "n_routed_experts": 16,
-        "num_experts_per_tok": 2})");
-    config["model_type"] = type;
+        "num_experts_per_tok": 2})",
+                               "");
+    config.as_object()["model_type"] = type;
     EXPECT_FALSE(blocks_in(config).empty()) << type;
   }
 }
 
 RC_GTEST_PROP(ModelTypes, AnyValueGivesSoundBlocksOrARefusal, ()) {
-  const auto type = std::next(model_types().begin(), *rc::gen::inRange<int>(0, static_cast<int>(model_types().size())));
-  const std::vector<json> values = {0, -1, 3, 64, 2.5, 1e300, true, nullptr, "", "gelu", {1, 2}, {{"name", 1}}};
-  json config = {{"model_type", type.key()}};
-  const json defaults = type->value("defaults", json::object());
-  for (const auto& entry : defaults.items()) {
+  const auto* type =
+      std::next(model_types().begin(), *rc::gen::inRange<int>(0, static_cast<int>(model_types().size())));
+  const boost::json::array values = {0, -1, 3, 64, 2.5, 1e300, true, nullptr, "", "gelu", {1, 2}, {{"name", 1}}};
+  boost::json::object config;
+  config["model_type"] = type->key();
+  const Json& defaults = member_of(type->value(), "defaults");
+  for (const auto& entry : defaults.is_null() ? boost::json::object() : defaults.as_object()) {
     if (*rc::gen::inRange(0, 4) == 0) config[entry.key()] = values[*rc::gen::inRange<std::size_t>(0, values.size())];
   }
   try {
@@ -178,22 +180,36 @@ RC_GTEST_PROP(ModelTypes, AnyValueGivesSoundBlocksOrARefusal, ()) {
 TEST(BuiltInModels, LoadByTheirNames) {
   const std::vector<Model> models = built_in_models();
   EXPECT_GE(models.size(), 30U);
-  for (const Model& model : models) EXPECT_EQ(load_model(model.name, {}).blocks, model.blocks);
-  EXPECT_EQ(flags_for(load_model("Llama-3.1-8B", {}).blocks.at(0)), "--d 4096 --hidden 14336 --block swiglu --bias no");
-  EXPECT_TRUE(has(refusal([] { load_model("lama-3.1-8b", {}); }), "did you mean \"llama-3.1-8b\"?"));
+  for (const Model& model : models) EXPECT_EQ(load_model(model.name).blocks, model.blocks);
+  EXPECT_EQ(flags_for(load_model("Llama-3.1-8B").blocks.at(0)), "--d 4096 --hidden 14336 --block swiglu --bias no");
+  EXPECT_TRUE(has(refusal([] { load_model("lama-3.1-8b"); }), "did you mean \"llama-3.1-8b\"?"));
+}
+
+// Latin-1 `text` as UTF-16 or UTF-32.
+std::string encoded(std::string_view text, std::size_t unit_bytes, bool big_endian) {
+  std::string bytes(text.size() * unit_bytes, '\0');
+  for (std::size_t i = 0; i < text.size(); ++i) bytes[i * unit_bytes + (big_endian ? unit_bytes - 1 : 0)] = text[i];
+  return bytes;
 }
 
 TEST(ConfigFile, IsReadAsPythonWritesAndEditorsSaveIt) {
-  const std::string text = "{\r\n\"limit\": [-Infinity, NaN, Infinity], \"d\": 1, \"d\": 8}\r\n";
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : text) utf16 += {letter, '\0'};
-  for (const std::string& bytes : {text, "\xEF\xBB\xBF" + text, utf16}) EXPECT_EQ(parse_config(bytes, "")["d"], 8);
+  using namespace std::string_literals;
+  const std::string text = "{\r\n\"limit\": [-Infinity, NaN, Infinity,], /* old */ \"d\": 1, \"d\": 8, // new\r\n}\r\n";
+  for (const std::string& bytes :
+       {text, "\xEF\xBB\xBF" + text, "\xFF\xFE" + encoded(text, 2, false), "\xFE\xFF" + encoded(text, 2, true),
+        "\xFF\xFE\0\0"s + encoded(text, 4, false), "\0\0\xFE\xFF"s + encoded(text, 4, true), encoded(text, 2, false),
+        encoded(text, 2, true), encoded(text, 4, false), encoded(text, 4, true)}) {
+    EXPECT_EQ(number_in(parse_config(bytes, "").at("d")), 8);
+  }
+  EXPECT_EQ(excerpt(parse_config(encoded("{\"a\": \"\xB5\"}", 2, true), "")), R"({"a":"\u00b5"})");
 }
 
 TEST(ConfigFile, NamesTheCauseOfARefusal) {
   for (const auto& [bytes, message] : std::vector<std::array<std::string, 2>>{
            {"", "empty"},
            {"{\n\"d\": 8\n\"e\": 9}", "config.json:3: not JSON"},
+           {"{\n\"d\": 8}\n}", "config.json:3: not JSON"},
+           {encoded("{\n\"d\": 8\n\"e\": 9}", 2, false), "config.json:3: not JSON"},
            {"[]", "not a JSON object"},
            {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
            {"<!doctype html>", "web page"},

@@ -1,9 +1,9 @@
-#include "ffn/reference.h"
+#include "verify/reference.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ffn/normal.h"
+#include "operands/normal.h"
 #include "support/enum_name.h"
 #include "tests/helpers.h"
 
@@ -11,10 +11,10 @@ namespace ffnbench {
 namespace {
 
 Layer layer_of(std::int64_t rows, std::int64_t columns, const std::vector<float>& values) {
-  return {std::make_shared<const Weights>(WeightFormat::f32, rows, columns,
-                                          [values](std::int64_t first, std::span<float> out) {
-                                            std::copy_n(values.begin() + first, out.size(), out.begin());
-                                          })};
+  return {
+      std::make_shared<const Weights>(Format::f32, rows, columns, [values](std::int64_t first, std::span<float> out) {
+        std::copy_n(values.begin() + first, out.size(), out.begin());
+      })};
 }
 
 Rows all_of(const auto& matrix) {
@@ -103,7 +103,7 @@ TEST(Operands, DependOnTheSeedAlone) {
 }
 
 RC_GTEST_PROP(Weights, GiveTheSameValuesHoweverTheyAreCutUp, ()) {
-  const Weights weights(*rc::gen::elementOf(magic_enum::enum_values<WeightFormat>()), 7, 601, normal_values(1, 3));
+  const Weights weights(*rc::gen::elementOf(magic_enum::enum_values<Format>()), 7, 601, normal_values(1, 3));
   const Rows whole = all_of(weights);
   const std::int64_t first = *rc::gen::resize(100, rc::gen::inRange<std::int64_t>(0, weights.size()));
   std::vector<float> part(*rc::gen::inRange<std::int64_t>(1, weights.size() - first + 1));

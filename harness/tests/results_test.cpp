@@ -1,11 +1,15 @@
+#include <bit>
 #include <cmath>
 #include <limits>
 
+#include "analysis/student_t.h"
 #include "results/csv.h"
 #include "results/journal.h"
 #include "results/json.h"
 #include "results/rounds.h"
 #include "results/statistics.h"
+#include "support/enum_name.h"
+#include "support/random_bits.h"
 #include "support/text.h"
 #include "tests/helpers.h"
 
@@ -40,8 +44,8 @@ TEST(Statistics, GiveStudentsT) {
 
 TEST(Rounds, CombineByTheirMedians) {
   std::vector rounds = {timed({}, 40), timed({}, 10), timed({}, 20)};
-  rounds[0].warnings = {"unsteady: the samples spread by 12%"};
-  rounds[1].warnings = {"unsteady: the samples spread by 30%", "throttled"};
+  rounds[0].warnings = {read_warning("unsteady: the samples spread by 12%")};
+  rounds[1].warnings = {read_warning("unsteady: the samples spread by 30%"), read_warning("throttled")};
   rounds[1].error = 1e-6;
   rounds[0].busy_rounds = rounds[2].busy_rounds = 1;
   const Record record = combine_rounds(rounds);
@@ -52,8 +56,8 @@ TEST(Rounds, CombineByTheirMedians) {
   EXPECT_EQ(record.tokens_per_s, rounds[2].tokens_per_s);
   EXPECT_EQ(record.error, 1e-6);
   EXPECT_EQ(record.busy_rounds, 2);
-  EXPECT_EQ(record.warnings,
-            (std::vector<std::string>{rounds[0].warnings[0], "throttled", "unsteady: the rounds spread by 75%"}));
+  EXPECT_EQ(record.warnings, (std::vector{rounds[0].warnings[0], rounds[1].warnings[1],
+                                          read_warning("unsteady: the rounds spread by 75%")}));
 }
 
 TEST(Rounds, LoseTheirTimesToALaterFailure) {
@@ -77,7 +81,7 @@ TEST(Floor, IsTheLargerOfTheTwoLimits) {
   set_floor(many, ceilings);
   EXPECT_DOUBLE_EQ(many.floor_us.value_or(0), 4000);
   EXPECT_EQ(many.bound, Limit::compute);
-  EXPECT_TRUE(has(many.warnings.at(0), "faster than the measured ceiling"));
+  EXPECT_TRUE(has(many.warnings.at(0).text, "faster than the measured ceiling"));
 
   Record warm = timed({.cache = Cache::warm}, 1);
   set_floor(warm, ceilings);
@@ -94,11 +98,11 @@ RC_GTEST_PROP(Json, ARecordSurvivesTheRoundTrip, (std::uint64_t seed, bool bias,
                   *rc::gen::element(Precision::f32, Precision::bf16)};
   Record record = measured ? timed(spec, *rc::gen::inRange(1, 1'000'000) / 7.0) : planned_record(spec);
   record.label = *text + "µ";
-  record.warnings = *rc::gen::container<std::vector<std::string>>(text);
+  record.warnings = *rc::gen::container<std::vector<Warning>>(rc::gen::map(text, read_warning));
   ResultFile file;
   file.run.seed = seed;
   file.results = {record, record};
-  const auto read = from_json<ResultFile>(to_json_document(file));
+  const auto read = parse_result_file(to_json_document(file));
   RC_ASSERT(read.run == file.run);
   RC_ASSERT(read.results == file.results);
 }
@@ -108,7 +112,7 @@ TEST(Json, SaysWhatIsWrongWithAFile) {
   const auto replaced = [&](std::string_view from, std::string_view to) {
     return std::string(good).replace(good.find(from), from.size(), to);
   };
-  const auto problem = [](const std::string& text) { return refusal<JsonError>([&] { from_json<ResultFile>(text); }); };
+  const auto problem = [](const std::string& text) { return refusal<JsonError>([&] { parse_result_file(text); }); };
   EXPECT_TRUE(has(problem(good.substr(0, good.size() / 2)), "cut short"));
   EXPECT_TRUE(has(problem("{\"benchmarks\": []}"), "not an ffnbench result file"));
   EXPECT_TRUE(has(problem(replaced("\"format\": 1", "\"format\": 2")), "newer ffnbench"));
@@ -120,11 +124,47 @@ TEST(Json, SaysWhatIsWrongWithAFile) {
                   "/run/shard cannot be part 3 of 2"));
   EXPECT_TRUE(has(problem(replaced("\"run\"", R"("unfinished": [{"rounds": [], "rounds_done": 0}], "run")")),
                   "/unfinished/0/rounds lacks a round"));
+  EXPECT_TRUE(has(problem(replaced("\"format\": 1", "\"format\": one")), "line 2 is not JSON"));
+  EXPECT_TRUE(has(problem(replaced("\"time_s\": 0.0", "\"time_s\": 1e999")), "too large"));
   EXPECT_TRUE(has(problem(std::string(100, '[')), "nested more than 64 deep"));
   const std::string brackets_in_text = R"("label":"\")" + std::string(100, '[') + '"';
-  EXPECT_EQ(from_json<ResultFile>(replaced("\"label\":null", brackets_in_text)).results.size(), 1U);
-  EXPECT_EQ(from_json<ResultFile>("\xEF\xBB\xBF" + replaced("\"batch\":1", "\"batch\":1,\"new\":[{}]")).results.size(),
-            1U);
+  EXPECT_EQ(parse_result_file(replaced("\"label\":null", brackets_in_text)).results.size(), 1U);
+  EXPECT_EQ(parse_result_file("\xEF\xBB\xBF" + replaced("\"batch\":1", "\"batch\":1,\"new\":[{}]")).results.size(), 1U);
+}
+
+TEST(Json, WritesNumbersAsPeopleDo) {
+  const auto written = [](double time_s) {
+    RunInfo run;
+    run.time_s = time_s;
+    return to_json_line(run);
+  };
+  EXPECT_TRUE(has(written(100), R"("seed":0,"time_s":100.0,)"));
+  EXPECT_TRUE(has(written(0.25), R"("time_s":0.25,)"));
+  EXPECT_TRUE(has(written(9.5e-7), R"("time_s":9.5e-07,)"));
+  EXPECT_TRUE(has(written(std::numeric_limits<double>::infinity()), R"("time_s":null,)"));
+}
+
+RC_GTEST_PROP(Json, AnyNumberReadsBackExactly, (std::uint64_t seed)) {
+  RunInfo run;
+  run.time_s = std::bit_cast<double>(random_bits(seed, 0) >> 1);
+  RC_PRE(std::isfinite(run.time_s));
+  RC_ASSERT(from_json<RunInfo>(to_json_line(run)) == run);
+}
+
+TEST(Json, ReplacesOnlyTheBytesThatAreNotUtf8) {
+  RunInfo run;
+  run.host = "mod\xE8le µ \xFF\xE2\x82";
+  EXPECT_EQ(from_json<RunInfo>(to_json_line(run)).host, "mod\uFFFDle µ \uFFFD\uFFFD");
+}
+
+TEST(Warnings, KeepTheirKindAndSubjectWhenStoredAsText) {
+  for (const WarningKind kind : magic_enum::enum_values<WarningKind>()) {
+    const Warning made = make_warning(kind, "up=a {1}", "5%");
+    const Warning read = read_warning(made.text);
+    EXPECT_EQ(read.kind, kind) << made.text;
+    EXPECT_EQ(read.subject, has(made.text, "up=a {1}") ? "up=a {1}" : "") << made.text;
+  }
+  EXPECT_EQ(read_warning("no ceiling here").kind, WarningKind::other);
 }
 
 TEST(Csv, KeepsTextAsText) {

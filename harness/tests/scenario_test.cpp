@@ -4,12 +4,12 @@
 #include <map>
 #include <numeric>
 
-#include "ffn/cost.h"
+#include "built_in/built_in.h"
 #include "runner/schedule.h"
-#include "scenario/built_in.h"
 #include "scenario/numbers.h"
-#include "scenario/plan.h"
+#include "scenario/run_plan.h"
 #include "scenario/sharding.h"
+#include "spec/cost.h"
 #include "tests/helpers.h"
 
 namespace ffnbench {
@@ -24,13 +24,13 @@ Settings settings_of(const Flags& flags) {
   return settings;
 }
 
-Plan plan_of(const Flags& flags) { return make_plan({}, settings_of(flags)); }
+RunPlan plan_of(const Flags& flags) { return make_run_plan({}, settings_of(flags)); }
 
-Plan plan_of(std::string_view toml, const Flags& flags) {
-  return make_plan(parse_scenario(toml, "sweep.toml"), settings_of(flags));
+RunPlan plan_of(std::string_view toml, const Flags& flags) {
+  return make_run_plan(parse_scenario(toml, "sweep.toml"), settings_of(flags));
 }
 
-Sizes each(const Plan& plan, std::int64_t Case::* field) {
+Sizes each(const RunPlan& plan, std::int64_t Case::* field) {
   Sizes values;
   for (const Case& spec : plan.cases()) values.push_back(spec.*field);
   return values;
@@ -41,7 +41,7 @@ Sizes widths(Flags flags) {
   return each(plan_of(flags), &Case::hidden);
 }
 
-TEST(Plan, HasTheDocumentedDefaults) {
+TEST(RunPlan, HasTheDocumentedDefaults) {
   std::vector<std::string> ids;
   for (const Case& spec : plan_of({{"block", "swiglu,gelu"}}).cases()) ids.push_back(case_id(spec));
   EXPECT_EQ(ids,
@@ -50,7 +50,7 @@ TEST(Plan, HasTheDocumentedDefaults) {
                 "swiglu/1024x2752/b64/f32/nobias/forward/best/cold", "gelu/1024x4096/b64/f32/bias/forward/best/cold"}));
 }
 
-TEST(Plan, ReadsListsAndRanges) {
+TEST(RunPlan, ReadsListsAndRanges) {
   const auto batches = [](const char* text) { return each(plan_of({{"batch", text}}), &Case::batch); };
   EXPECT_EQ(batches("1..16"), (Sizes{1, 2, 4, 8, 16}));
   EXPECT_EQ(batches("1..100*4"), (Sizes{1, 4, 16, 64}));
@@ -58,7 +58,7 @@ TEST(Plan, ReadsListsAndRanges) {
   EXPECT_EQ(batches("8, 1..4 , 8,3"), (Sizes{8, 1, 2, 4, 3}));
 }
 
-RC_GTEST_PROP(Plan, ARangeHoldsEveryStepUpToItsEnd, (bool adds)) {
+RC_GTEST_PROP(RunPlan, ARangeHoldsEveryStepUpToItsEnd, (bool adds)) {
   const std::int64_t first = *rc::gen::inRange(1, 5000);
   const std::int64_t last = first + *rc::gen::inRange(0, 50'000);
   const std::int64_t step = *rc::gen::inRange(2, 900);
@@ -69,7 +69,7 @@ RC_GTEST_PROP(Plan, ARangeHoldsEveryStepUpToItsEnd, (bool adds)) {
   RC_ASSERT(values.back() <= last && next(values.back()) > last);
 }
 
-TEST(Plan, DerivesWidths) {
+TEST(RunPlan, DerivesWidths) {
   EXPECT_EQ(widths({{"d", "4096"}, {"hidden", "4d,3.5d,8/3d,d,1000"}}), (Sizes{16384, 14336, 10944, 4096, 1000}));
   EXPECT_EQ(widths({{"d", "10"}, {"hidden", "1.1d,0.25d"}}), (Sizes{11, 64}));
   EXPECT_EQ(widths({{"d", "4096"}, {"hidden", "8/3d,1000"}, {"multiple-of", "256"}}), (Sizes{11008, 1000}));
@@ -77,7 +77,7 @@ TEST(Plan, DerivesWidths) {
   EXPECT_EQ(widths({{"d", "1024"}, {"multiple-of", "1"}}), (Sizes{2731}));
 }
 
-RC_GTEST_PROP(Plan, ADerivedWidthIsTheLeastThatIsEnough, ()) {
+RC_GTEST_PROP(RunPlan, ADerivedWidthIsTheLeastThatIsEnough, ()) {
   const std::int64_t d = *rc::gen::inRange(1, 20'000);
   const std::int64_t top = *rc::gen::inRange(1, 40);
   const std::int64_t bottom = *rc::gen::inRange(1, 12);
@@ -89,28 +89,28 @@ RC_GTEST_PROP(Plan, ADerivedWidthIsTheLeastThatIsEnough, ()) {
   }
 }
 
-TEST(Plan, MatchesBudgets) {
-  const Plan plan =
+TEST(RunPlan, MatchesBudgets) {
+  const RunPlan plan =
       plan_of({{"d", "12"}, {"hidden", "48"}, {"block", "relu,swiglu"}, {"batch", "1"}, {"match-budget", "yes"}});
   EXPECT_EQ(each(plan, &Case::hidden), (Sizes{48, 32}));
   for (const Case& spec : plan.cases()) EXPECT_EQ(weight_count(spec), 1152);
   EXPECT_EQ(describe(plan_of({{"d", "2048"}, {"match-budget", "yes"}}).pairs.at(0)), "plain 8192 = gated 5504, +0.8%");
 }
 
-TEST(Plan, CountsIn64Bits) {
+TEST(RunPlan, CountsIn64Bits) {
   const Case spec{4096, 14336, 4096, block_named("swiglu"), true, Precision::bf16};
   EXPECT_EQ(flop_count(spec), 1'443'109'011'456);
   EXPECT_EQ(parameter_count(spec), 176'160'768 + 2 * 14336 + 4096);
   EXPECT_EQ(weight_bytes(spec), 2 * parameter_count(spec));
 }
 
-TEST(Plan, TakesNamesAsPeopleTypeThem) {
+TEST(RunPlan, TakesNamesAsPeopleTypeThem) {
   EXPECT_EQ(plan_of({{"precision", "BF16, fp16,float32"}, {"block", "SwiGLU,gelu-tanh"}, {"hidden", "4 * D"}}).cases(),
             plan_of({{"precision", "bf16,f16,f32"}, {"block", "swiglu,gelu_tanh"}, {"hidden", "4d"}}).cases());
   EXPECT_EQ(plan_of({{"block", "all"}, {"batch", "1"}}).cases().size(), 17U);
 }
 
-TEST(Plan, TakesSynonymsOfQuantisedPrecisionsAndPointsOthersToTheNearest) {
+TEST(RunPlan, TakesSynonymsOfQuantisedPrecisionsAndPointsOthersToTheNearest) {
   EXPECT_EQ(plan_of({{"precision", "Q4_0,i8,e4m3,float8_e4m3fn,Q8_0"}}).cases(),
             plan_of({{"precision", "q4_0,int8,fp8,q8_0"}}).cases());
   for (const auto& [nearest, names] : std::map<std::string, std::vector<std::string>>{
@@ -125,7 +125,7 @@ TEST(Plan, TakesSynonymsOfQuantisedPrecisionsAndPointsOthersToTheNearest) {
   }
 }
 
-TEST(Plan, AModelSetsTheShapeAndTheOtherAxesMultiplyIt) {
+TEST(RunPlan, AModelSetsTheShapeAndTheOtherAxesMultiplyIt) {
   std::vector<std::string> ids;
   for (const Case& spec :
        plan_of({{"model", "llama-4-scout,LLAMA-4-SCOUT"}, {"batch", "2"}, {"cache", "cold,warm"}}).cases()) {
@@ -137,7 +137,7 @@ TEST(Plan, AModelSetsTheShapeAndTheOtherAxesMultiplyIt) {
                                            "llama-4-scout/shared/swiglu/5120x8192/b2/f32/nobias/forward/best/warm"}));
 }
 
-TEST(Plan, AModelOverridesAShapeBelowItAndRefusesAnyOther) {
+TEST(RunPlan, AModelOverridesAShapeBelowItAndRefusesAnyOther) {
   const auto gpt2 = plan_of({{"model", "gpt2"}}).cases();
   EXPECT_EQ(plan_of("d = 8\nbias = false\nmatch-budget = true", {{"model", "gpt2"}}).cases(), gpt2);
   EXPECT_EQ(plan_of("d = 8\n[[sweep]]\nmodel = 'gpt2'", {}).cases(), gpt2);
@@ -145,7 +145,7 @@ TEST(Plan, AModelOverridesAShapeBelowItAndRefusesAnyOther) {
   EXPECT_TRUE(has(refusal([] { plan_of("model = 'gpt2'", {{"match-budget", "yes"}}); }), "--match-budget: "));
 }
 
-TEST(Plan, RefusesBadValuesWithThePlaceAndTheFix) {
+TEST(RunPlan, RefusesBadValuesWithThePlaceAndTheFix) {
   for (const auto& [key, text, message] : std::vector<std::array<std::string, 3>>{
            {"d", "0", "--d: \"0\" is not a whole number from 1"},
            {"d", "-4", "whole number"},
@@ -178,7 +178,7 @@ TEST(Plan, RefusesBadValuesWithThePlaceAndTheFix) {
                   "1000000000 cases"));
 }
 
-RC_GTEST_PROP(Plan, AnyTextIsEitherPlannedOrRefused, ()) {
+RC_GTEST_PROP(RunPlan, AnyTextIsEitherPlannedOrRefused, ()) {
   const auto text =
       *rc::gen::resize(12, rc::gen::container<std::string>(rc::gen::elementOf(std::string("0129..,*+/d -e"))));
   try {

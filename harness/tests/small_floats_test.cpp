@@ -1,4 +1,4 @@
-#include "ffn/small_floats.h"
+#include "formats/small_floats.h"
 
 #include <gtest/gtest.h>
 

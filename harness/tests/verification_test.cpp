@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "ffn/answer_key.h"
 #include "support/enum_name.h"
 #include "tests/fake/fake_device.h"
 #include "tests/helpers.h"
+#include "verify/answer_key.h"
 #include "worker/measure_case.h"
 
 namespace ffnbench {
@@ -108,8 +108,8 @@ TEST(Verification, PrecisionLossIsAgainstTheUnroundedOperands) {
 
 TEST(Verification, SaysWhenTheErrorIsNotRelativeToTheOutput) {
   const auto is_scaled = [](const Case& spec) {
-    const std::vector<std::string> warnings = measure_with(Fault::none, spec).warnings;
-    return std::ranges::any_of(warnings, [](const std::string& warning) { return warning.starts_with("error is"); });
+    const std::vector<Warning> warnings = measure_with(Fault::none, spec).warnings;
+    return std::ranges::any_of(warnings, [](const Warning& warning) { return warning.text.starts_with("error is"); });
   };
   EXPECT_TRUE(is_scaled({1, 16, 500, {}, false, Precision::bf16}));
   EXPECT_FALSE(is_scaled({64, 192, 4, {}, false, Precision::bf16}));

@@ -2,7 +2,7 @@
 #include <chrono>
 #include <thread>
 
-#include "ffn/cost.h"
+#include "spec/cost.h"
 #include "support/integers.h"
 #include "tests/fake/fake_device.h"
 #include "tests/helpers.h"
@@ -35,7 +35,7 @@ TEST(Measuring, ReportsTheDevicesTimeForOnePass) {
   EXPECT_NEAR(record.tflops.value_or(0), 2.0 * 3 * 64 * 96 * 4 / 250e6, 1e-12);
   EXPECT_NEAR(record.gb_per_s.value_or(0), 4.0 * (3 * 64 * 96 + 2 * 4 * 64) / 250e3, 1e-9);
   EXPECT_EQ(record.memory_bytes, record.weight_bytes + 2 * token_bytes(kCase) + fake::kWorkspaceBytes);
-  EXPECT_EQ(record.warnings, std::vector<std::string>());
+  EXPECT_EQ(record.warnings, std::vector<Warning>());
 }
 
 TEST(Measuring, TakesFiveSamplesOfASlowCaseAndNoP99) {
@@ -78,7 +78,7 @@ TEST(Measuring, FlagsAndKeepsUnsteadySamples) {
   ASSERT_EQ(record.status, Status::ok);
   EXPECT_EQ(record.samples_us.value_or(std::vector<double>()).size(), 20U);
   ASSERT_EQ(record.warnings.size(), 1U);
-  EXPECT_TRUE(has(record.warnings[0], "unsteady: the time moved by +100%"));
+  EXPECT_TRUE(has(record.warnings[0].text, "unsteady: the time moved by +100%"));
 }
 
 TEST(Measuring, FailsOnAClockThatStandsStill) {
@@ -101,7 +101,7 @@ TEST(Tuning, KeepsTheFastestCorrectCandidateAndNamesWrongOnes) {
   EXPECT_NEAR(record.latency_us.value_or(0), 200, 1e-6);
   EXPECT_LT(record.error, 1e-5);
   ASSERT_EQ(record.warnings.size(), 2U);
-  EXPECT_TRUE(has(record.warnings[0], "dropped a wrong candidate"));
+  EXPECT_TRUE(has(record.warnings[0].text, "dropped a wrong candidate"));
 }
 
 TEST(Tuning, WarmsUpAgainAfterACandidateThatTookLongToSetUp) {
@@ -122,7 +122,7 @@ TEST(Tuning, WarmsUpAgainAfterACandidateThatTookLongToSetUp) {
   EXPECT_EQ(measure_case(device, kCase, {}).implementation, "candidate 1");
 }
 
-TEST(Tuning, SpendsTwoLongPassesOnARivalAndOneOnAHopelessCandidate) {
+TEST(Tuning, SpendsTwoLongPassesOnAContenderAndOneOnAHopelessCandidate) {
   const auto runs_among = [](const std::vector<Candidate>& candidates) {
     FakeDevice device({.candidates = [=](const Case&) { return candidates; }});
     EXPECT_EQ(measure_case(device, kCase, {}).implementation, "candidate 1");
@@ -228,8 +228,8 @@ TEST(MemoryPlan, SaysWhenWeightsCannotBeCold) {
     return plan_memory(spec, {.bytes_per_copy = weight_bytes(spec), .cache_bytes = kMiB}, free);
   };
   EXPECT_FALSE(plan({1024, 1024, 1}, 1024 * kMiB).warning);
-  EXPECT_TRUE(has(plan({1024, 1024, 1}, 100 * kMiB).warning.value_or(""), "little memory"));
-  EXPECT_TRUE(has(plan({4, 4, 1}, 1024 * kMiB).warning.value_or(""), "tiny"));
+  EXPECT_TRUE(has(plan({1024, 1024, 1}, 100 * kMiB).warning.value_or(Warning()).text, "little memory"));
+  EXPECT_TRUE(has(plan({4, 4, 1}, 1024 * kMiB).warning.value_or(Warning()).text, "tiny"));
   EXPECT_TRUE(has(refusal<OutOfMemory>([&] { plan({1024, 1024, 1}, 14 * kMiB); }), "80% of the 14.0 MiB"));
   const MemoryPlan warm = plan({.d = 4, .hidden = 4, .cache = Cache::warm}, 1024 * kMiB);
   EXPECT_EQ(warm.weight_copies, 1);

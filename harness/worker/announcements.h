@@ -2,15 +2,15 @@
 
 #include <functional>
 
-#include "results/messages.h"
+#include "protocol/messages.h"
 
-// What a worker tells the runner while it works, so that a crash or a hang can be laid at a candidate's door.
+// What a worker tells the runner while it works, so that a crash or a hang can be traced to a candidate.
 namespace ffnbench {
 
-// Starts on a request, with no trial in hand.
+// Call at the start of each request. It forgets the last trial.
 void send_progress_to(std::function<void(const Progress&)> send);
 
-// Holds until the next.
+// Tells the runner what runs from now until the next call.
 void announce(Trial trial);
 
 }  // namespace ffnbench

@@ -121,11 +121,11 @@ Choice CandidateSearch::cheapest(const Cost& cost) {
   }
   if (!least) give_up();
   for (std::size_t knob = 0; knob < knobs_.size(); ++knob) {
-    Choice rival = best;
-    for (rival[knob] = 0; rival[knob] < knobs_[knob].options.size(); ++rival[knob]) {
-      if (const auto its = attempt(rival, cost); its && *its < *least * kWorthSwitching) {
+    Choice other = best;
+    for (other[knob] = 0; other[knob] < knobs_[knob].options.size(); ++other[knob]) {
+      if (const auto its = attempt(other, cost); its && *its < *least * kWorthSwitching) {
         least = its;
-        best = rival;
+        best = other;
       }
     }
   }

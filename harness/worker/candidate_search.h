@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
 
 namespace ffnbench {
 

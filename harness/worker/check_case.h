@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "backend/backend.h"
-#include "ffn/answer_key.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
+#include "verify/answer_key.h"
 
 // `ffnbench check`, in the worker: every candidate runs and is verified, and nothing is timed.
 namespace ffnbench {

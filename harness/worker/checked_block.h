@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "ffn/answer_key.h"
+#include "verify/answer_key.h"
 #include "worker/stopwatch.h"
 
 namespace ffnbench {

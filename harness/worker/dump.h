@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "ffn/gradients.h"
-#include "ffn/operands.h"
+#include "operands/gradients.h"
+#include "operands/operands.h"
 
 namespace ffnbench {
 

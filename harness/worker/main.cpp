@@ -1,17 +1,16 @@
 // The main loop of every ffnbench-BACKEND program: requests come in on stdin, and replies go out on stdout.
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <iostream>
 
 #include "backend/backend.h"
-#include "results/json.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
+#include "support/json.h"
+#include "support/terminal.h"
+#include "support/this_process.h"
 #include "worker/announcements.h"
 #include "worker/check_case.h"
 #include "worker/measure_case.h"
@@ -31,8 +30,7 @@ Reply answer(const Request& request, Device& device) {
 
 void serve() {
   // Libraries print to stdout (ONEDNN_VERBOSE does), so replies get that channel to themselves.
-  std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::FILE* replies = take_over_stdout();
   const auto send = [&](const auto& message) {
     fmt::print(replies, "{}", to_json_line(message));
     std::fflush(replies);
@@ -65,12 +63,11 @@ void serve() {
 }  // namespace ffnbench
 
 int main(int argc, char** /*argv*/) {
-  if (argc > 1 || isatty(STDIN_FILENO) != 0) {
+  if (argc > 1 || ffnbench::is_terminal(ffnbench::StandardStream::in)) {
     std::cerr << "This is a worker that ffnbench starts. Try `ffnbench --help`.\n";
     return 2;
   }
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // never outlive the runner
-  setpgid(0, 0);                     // Ctrl-C is for the runner, and must not look like a crash here
+  ffnbench::tie_to_parent();  // Ctrl-C is for the runner, and must not look like a crash here
   try {
     ffnbench::serve();
     return 0;

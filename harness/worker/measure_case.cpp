@@ -1,7 +1,5 @@
 #include "worker/measure_case.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <system_error>
@@ -9,7 +7,6 @@
 #include "backend/progress.h"
 #include "support/host_limits.h"
 #include "worker/announcements.h"
-#include "worker/busy.h"
 #include "worker/checked_block.h"
 #include "worker/dump.h"
 #include "worker/memory_plan.h"
@@ -42,22 +39,23 @@ void time_block(Record& record, CheckedBlock& block, Device& device, const WarmU
   const std::unique_ptr<Monitor> monitor = device.monitor(record.spec);
   const double count = std::clamp(std::ceil(time_s / pass_s), kMinSamples, kMaxSamples);
   const std::vector<Sample> samples = block.sample(time_s / count, static_cast<int>(count));
-  for (std::string& warning : monitor->warnings()) record.warnings.push_back(std::move(warning));
+  for (Warning& warning : monitor->warnings()) record.warnings.push_back(std::move(warning));
 
   const double call_count = std::clamp(time_s * kShareOfTimeForCalls / pass_s, kMinCalls, kMaxCalls);
   const bool samples_are_calls = samples.front().passes == 1;
   const std::vector<Sample> calls = samples_are_calls ? samples : block.single_calls(static_cast<int>(call_count));
 
-  record.busy_rounds = std::ranges::any_of(record.warnings, says_busy) ? 1 : 0;
+  record.busy_rounds = std::ranges::count(record.warnings, WarningKind::busy, &Warning::kind) > 0 ? 1 : 0;
   record.error = block.worst().error;
   if (block.worst().scaled) {
-    record.warnings.emplace_back("error is relative to the terms summed: a token's output is too small to divide by");
+    record.warnings.push_back(make_warning(
+        WarningKind::other, "error is relative to the terms summed: a token's output is too small to divide by"));
   }
   set_times(record, values_of(samples, &Sample::device_us), values_of(calls, &Sample::wall_us));
 }
 
-void add_warnings(Record& record, std::string_view start, const std::vector<CandidateFault>& faults) {
-  for (const auto& [name, reason] : faults) record.warnings.push_back(fmt::format("{} ({}): {}", start, name, reason));
+void add_warnings(Record& record, WarningKind kind, const std::vector<CandidateFault>& faults) {
+  for (const auto& [name, reason] : faults) record.warnings.push_back(make_warning(kind, name, reason));
 }
 
 void measure(Record& record, Reply& reply, Device& device, const Request& request) {
@@ -67,7 +65,7 @@ void measure(Record& record, Reply& reply, Device& device, const Request& reques
   const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
   if (plan.warning) record.warnings.push_back(*plan.warning);
 #ifndef __OPTIMIZE__
-  record.warnings.emplace_back("this build is not optimised");
+  record.warnings.push_back(make_warning(WarningKind::other, "this build is not optimised"));
 #endif
 
   const Operands operands = make_operands(spec, options.seed);
@@ -92,8 +90,8 @@ void measure(Record& record, Reply& reply, Device& device, const Request& reques
   });
   const bool has_output = outcome.status == Status::ok || outcome.status == Status::wrong;
   if (!has_output) record = planned_record(request.spec);
-  add_warnings(record, kDroppedCandidate, search.wrong());
-  if (tunes) add_warnings(record, kLostCandidate, search.lost());
+  add_warnings(record, WarningKind::wrong_candidate, search.wrong());
+  if (tunes) add_warnings(record, WarningKind::lost_candidate, search.lost());
   reply.lost = search.failures();
   if (outcome.status != Status::ok) {
     record.status = outcome.status;
@@ -104,7 +102,7 @@ void measure(Record& record, Reply& reply, Device& device, const Request& reques
   try {
     dump_case(*options.dump_folder, operands, checked.last_input(), block->read(), block->gradients());
   } catch (const std::system_error& error) {  // no reason to lose the measurement
-    record.warnings.push_back(std::string(kDumpFailed) + error.what());
+    record.warnings.push_back(make_warning(WarningKind::dump_failed, "", error.what()));
   }
 }
 

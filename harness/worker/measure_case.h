@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/backend.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
 #include "results/record.h"
 
 namespace ffnbench {

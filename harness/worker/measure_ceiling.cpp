@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <functional>
 
-#include "ffn/cost.h"
 #include "results/statistics.h"
+#include "spec/cost.h"
 #include "support/host_limits.h"
 #include "support/integers.h"
 #include "worker/announcements.h"
-#include "worker/busy.h"
 #include "worker/checked_block.h"
 #include "worker/memory_plan.h"
 #include "worker/outcome.h"
@@ -89,14 +88,13 @@ double library_rate(Device& device, Case spec, Limit limit) {
   spec.block = {"linear", Activation::identity, false};
   spec.bias = false;
   spec.pass = Pass::forward;
-  // Runs are held to the peak of the fastest arithmetic that each kind of device multiplies them in.
-  if (has_run_scales(traits_of(spec.precision).weights))
-    spec.precision = spec.threads ? Precision::int8 : Precision::f16;
+  // Block formats are compared with the peak of the arithmetic that they are multiplied in: int8 on a CPU, else f16.
+  if (has_block_scales(spec.precision)) spec.precision = spec.threads ? Precision::int8 : Precision::f16;
   spec.kernel = Kernel::library;
   spec.cache = limit == Limit::memory ? Cache::cold : Cache::warm;
   const Offer offer = device.offer(spec);
   const MemoryPlan plan = plan_memory(spec, offer, HostLimits().free_bytes());
-  if (plan.warning) return 0;  // weights that stay in cache would flatter the memory
+  if (plan.warning) return 0;  // weights that stay in cache would overstate the bandwidth
   const Operands operands = make_operands(spec, 1);
   const AnswerKey key(spec, operands, 1);
   const std::unique_ptr<Block> block = device.build(spec, operands, plan.weight_copies);
@@ -124,7 +122,7 @@ std::optional<MeasuredCeiling> measure_ceiling(Device& device, const Case& spec,
     const auto time = [&] { rates[i] = best_rate(Stopwatch(*probes[i].work), probes[i].amount_per_pass, warm_up); };
     if (parts.run(probes[i].name, time)) warm_up = {};  // the others follow without a pause, and are verified after
   }
-  ceiling.busy = std::ranges::any_of(monitor->warnings(), says_busy);
+  ceiling.busy = std::ranges::count(monitor->warnings(), WarningKind::busy, &Warning::kind) > 0;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     if (parts.verify(probes[i])) ceiling.per_s = std::max(ceiling.per_s, rates[i]);
   }

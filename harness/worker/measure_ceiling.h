@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "backend/backend.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
 
 namespace ffnbench {
 

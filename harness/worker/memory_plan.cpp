@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "ffn/answer_key.h"
-#include "ffn/cost.h"
+#include "spec/cost.h"
 #include "support/integers.h"
 #include "support/text.h"
+#include "verify/answer_key.h"
 
 namespace ffnbench {
 namespace {
@@ -61,9 +61,9 @@ MemoryPlan plan_memory(const Case& spec, const Offer& offer, std::int64_t host_f
   const std::int64_t total = copies * weight_bytes(spec);
   const std::int64_t target = cold_bytes(offer.cache_bytes);
   if (spec.cache == Cache::warm || total >= target) return {copies};
-  return {copies, fmt::format("not fully cold: {}, so their copies total {} instead of {}",
-                              copies == wanted ? "the weights are tiny" : "little memory is free for the weights",
-                              size_text(total), size_text(target))};
+  return {copies, make_warning(WarningKind::not_cold,
+                               copies == wanted ? "the weights are tiny" : "little memory is free for the weights",
+                               fmt::format("{} instead of {}", size_text(total), size_text(target)))};
 }
 
 }  // namespace ffnbench

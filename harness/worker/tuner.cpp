@@ -28,12 +28,12 @@ double time_briefly(CheckedBlock& block, double time_s, std::optional<double> be
 }  // namespace
 
 Choice tune(CheckedBlock& block, CandidateSearch& search, const Offer& offer, double time_s) {
-  const bool has_rivals = std::ranges::any_of(offer.knobs, [](const Knob& knob) { return knob.options.size() > 1; });
+  const bool has_choice = std::ranges::any_of(offer.knobs, [](const Knob& knob) { return knob.options.size() > 1; });
   std::optional<double> best_us;
   return search.cheapest([&](const Choice& choice) {
-    if (!has_rivals) return 0.0;
+    if (!has_choice) return 0.0;
     block.choose(choice);
-    // Or the first candidate, and any that took long to pack or compile, would lose to a cold clock.
+    // Otherwise the first candidate, and any that took long to pack or compile, would be timed at a low clock speed.
     if (!best_us || Stopwatch::has_rested()) block.warm_up(offer.warm_up);
     const double us = time_briefly(block, time_s, best_us);
     best_us = std::min(us, best_us.value_or(us));

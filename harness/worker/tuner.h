@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "results/messages.h"
+#include "protocol/messages.h"
 #include "worker/candidate_search.h"
 #include "worker/checked_block.h"
 

@@ -75,7 +75,7 @@ def tooltip(point: Point) -> dict[str, str]:
     measured: list[tuple[str, float | None, text.Format]] = [
         ("latency", point.latency_us, text.latency),
         ("noise", point.noise, text.percent),
-        ("floor", point.floor_us, text.latency),
+        ("limit", point.floor_us, text.latency),
         ("of limit", point.efficiency, text.percent),
         ("tokens/s", point.tokens_per_s, text.count),
         ("rate", point.tflops, text.rate),

@@ -14,13 +14,13 @@ def speed_ups(ratios: Iterable[Ratio]) -> list[float]:
 
 
 def margin(leads: list[Ratio]) -> str:
-    """1.2× to 2× the speed of B (floors: 1.1× to 2.1×)"""
+    """1.2× to 2× the speed of B (limits: 1.1× to 2.1×)"""
     rivals = {lead.base.device.title for lead in leads}
     floors = [lead.floor_speed_up for lead in leads if lead.floor_speed_up]
     return (
         f"{text.span(speed_ups(leads), text.times)} the speed of "
         f"{rivals.pop() if len(rivals) == 1 else 'the next fastest'} "
-        f"({f'floors: {text.span(floors, text.times)}' if floors else 'no floors'})"
+        f"({f'limits: {text.span(floors, text.times)}' if floors else 'no limits'})"
     )
 
 
@@ -80,10 +80,10 @@ def against_baseline(ratios: list[Ratio]) -> str:
     said = f"{device.title} runs at {text.times(speed)} the speed of {baseline.title} ({mean})."
     floored = [ratio for ratio in ratios if ratio.floor_speed_up]
     if not floored:
-        return f"{said} These cases have no floors."
+        return f"{said} These cases have no limits."
     hardware = geometric_mean(ratio.floor_speed_up or 1 for ratio in floored)
     kernels = geometric_mean(speed_ups(floored)) / hardware
-    which = "Their floors" if len(floored) == len(ratios) else f"In the {len(floored):,} that have them, the floors"
+    which = "Their limits" if len(floored) == len(ratios) else f"In the {len(floored):,} that have them, the limits"
     return f"{said} {which} give {text.times(hardware)}, which is the hardware; {text.times(kernels)} is the kernels."
 
 

@@ -1,4 +1,4 @@
-"""The tables of harness/results/plot_rows.h, with positions turned into references."""
+"""The tables of harness/report/plot/fields.h, with positions turned into references."""
 
 import json
 from dataclasses import dataclass, fields

@@ -136,7 +136,7 @@ def test_the_data_decide_the_figures_and_the_headline(tmp_path, axes, more, head
 
 def test_the_headline_names_the_faster_device_with_the_ratio_of_the_floors(tmp_path):
     rows = rows_of(tmp_path, [make_run("--batch 1,64"), make_run("--batch 1,64", "Card", 400, 4, efficiency=0.4)])
-    assert figures_of(rows)["summary"].title == "Card runs at 2× the speed of Chip (floors: 4×)"
+    assert figures_of(rows)["summary"].title == "Card runs at 2× the speed of Chip (limits: 4×)"
 
 
 def test_a_regression_in_the_newest_run_is_the_headline(tmp_path):

@@ -108,7 +108,7 @@ def test_findings_say_who_is_fastest_where_and_split_hardware_from_kernels(tmp_p
     wide, strong = findings["Which device is fastest where"]
     assert wide.startswith("Wide is fastest in 3 of 5 shared cases")
     assert wide.endswith("f32 at batch 1 to 16.")
-    assert strong.endswith("1.51× to 2× the speed of Wide (floors: 3.02× to 4×): f32 at batch 64 to 256.")
+    assert strong.endswith("1.51× to 2× the speed of Wide (limits: 3.02× to 4×): f32 at batch 64 to 256.")
     assert findings["Hardware or kernels"][0].endswith("which is the hardware; 0.5× is the kernels.")
     assert findings["From memory-bound to compute-bound"][0].startswith("Wide turns compute-bound at batch 6 in f32")
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "cpu/allowed_kernels.h"
-#include "ffn/matrix.h"
+#include "cpu/kernels/highway/allowed_kernels.h"
+#include "operands/matrix.h"
 
 // One running sum in f32 would miss its bound at about half a million terms. At 2²⁴, adding 1 changes it no more.
 namespace ffnbench::cpu {
@@ -33,15 +33,15 @@ TEST_F(LongSums, OfABiasGradient) {
 }
 
 TEST_F(LongSums, OfAWeightGradient) {
-  rows.spread({ones.data(), ones.data(), 32, 1, 0, floats_of(sums), true, nullptr, 0, false, nullptr});
+  rows.weight_gradient({ones.data(), ones.data(), 32, 1, 0, floats_of(sums), true, nullptr, 0, false, nullptr});
   EXPECT_EQ(floats_of(sums)[0], kStalled + 32);
 }
 
 TEST_F(LongSums, OfEachProduct) {
-  Fetching fetching{ones.data(), 1, 0};
-  const Sweep sweep{ones.data(), 0, 32, 32, ones.data(), floats_of(sums), 0, 1, true, &fetching};
-  rows.along_rows[0](sweep);
-  rows.down_columns[0](sweep);
+  Prefetch prefetcher{ones.data(), 1, 0};
+  const TileArgs tile{ones.data(), 0, 32, 32, ones.data(), floats_of(sums), 0, 1, true, &prefetcher};
+  rows.along_rows[0](tile);
+  rows.down_columns[0](tile);
   training_kernels(NumberFormat::f32)
       .multiply[0]({{ones.data(), ones.data()}, ones.data(), 1, floats_of(sums), true, {ones.data(), ones.data()}, 0});
   EXPECT_EQ(floats_of(sums)[0], kStalled + 3 * 32);

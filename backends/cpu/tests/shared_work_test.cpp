@@ -1,4 +1,4 @@
-#include "cpu/shared_work.h"
+#include "cpu/kernels/shared_work.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

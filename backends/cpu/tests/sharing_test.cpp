@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "cpu/cpu_block.h"
-#include "cpu/thread_pool.h"
-#include "cpu/training_block.h"
+#include "backend/executor.h"
+#include "cpu/device/thread_pool.h"
+#include "cpu/engine.h"
 #include "tests/every_candidate.h"
 
 // The conformance suite has only as many threads as this machine has cores.
@@ -12,8 +12,8 @@ namespace {
 void expect_ours_right(const Case& spec) {
   const bool trains = spec.pass == Pass::train;
   const Operands operands = make_operands(spec, 1);
-  const auto block = (trains ? make_training_block : make_block)(spec, operands, 1);
-  block->choose(trains ? Choice{0} : candidates_of(offer_block(spec)).back());
+  const auto block = make_block(make_engine(spec), spec, operands, 1);
+  block->choose(trains ? Choice{0} : candidates_of(make_offer(*make_engine(spec), spec)).back());
   ASSERT_TRUE(block->info().implementation.starts_with("Highway"));
   block->poison();
   block->run(0, 1);

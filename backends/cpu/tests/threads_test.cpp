@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "cpu/thread_pool.h"
-#include "cpu/topology.h"
+#include "cpu/device/thread_pool.h"
+#include "cpu/device/topology.h"
 
 namespace ffnbench::cpu {
 namespace {

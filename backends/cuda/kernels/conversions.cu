@@ -6,7 +6,7 @@
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/ptx.cuh"
 #include "cuda/kernels/values.cuh"
-#include "ffn/quantise.h"
+#include "formats/quantise.h"
 #include "support/integers.h"
 
 namespace ffnbench::cuda {
@@ -24,7 +24,7 @@ struct Tokens {
 };
 
 // A block for each token. It reads the token twice, the second time from the cache.
-template <WeightFormat kFormat>
+template <Format kFormat>
 __global__ void __launch_bounds__(kMostThreads) quantise(Tokens a) {
   let_next_kernel_start();
   wait_for_previous_kernel();
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kMostThreads) quantise(Tokens a) {
     }
   };
 
-  unsigned bits = 0;  // magnitudes order as their bits do, and this way a NaN is kept
+  unsigned bits = 0;  // non-negative floats compare as their bit patterns do, and this maximum keeps a NaN
   each_packet([&](int /*first*/, const float (&values)[8]) {
 #pragma unroll
     for (const float value : values) bits = max(bits, __float_as_uint(fabsf(value)));
@@ -57,9 +57,8 @@ __global__ void __launch_bounds__(kMostThreads) quantise(Tokens a) {
     Packet<std::uint8_t, 8> codes;
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      codes.elements[i] = kFormat == WeightFormat::fp8
-                              ? __nv_cvt_float_to_fp8(values[i] * factor, __NV_SATFINITE, __NV_E4M3)
-                              : __float2int_rn(values[i] * factor);
+      codes.elements[i] = kFormat == Format::fp8 ? __nv_cvt_float_to_fp8(values[i] * factor, __NV_SATFINITE, __NV_E4M3)
+                                                 : __float2int_rn(values[i] * factor);
     }
     *reinterpret_cast<Packet<std::uint8_t, 8>*>(a.codes + start + first) = codes;
   });
@@ -74,7 +73,7 @@ struct Fragments {
 };
 
 // A warp for each step of a tile. A lane writes its inputs of rows r and r + 8, 16 bytes at a time.
-template <WeightFormat kFormat>
+template <Format kFormat>
 __global__ void __launch_bounds__(kUnpackThreads) unpack(Fragments a) {
   constexpr int kBits = bits_of(kFormat);
   constexpr int kPairs = 16 / kBits;    // in a word
@@ -84,7 +83,7 @@ __global__ void __launch_bounds__(kUnpackThreads) unpack(Fragments a) {
   if (step >= a.all_steps) return;
   uint4 codes{};
   stream_load(codes, a.codes + step * 32 + lane, true);
-  const __half2 scales = *run_scales_at<kFormat>(a.scales, step, lane);
+  const __half2 scales = *block_scales_at<kFormat>(a.scales, step, lane);
   const unsigned words[2][2] = {{codes.x, codes.z}, {codes.y, codes.w}};
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
@@ -99,15 +98,15 @@ __global__ void __launch_bounds__(kUnpackThreads) unpack(Fragments a) {
 
 }  // namespace
 
-void launch_quantise(const Launch& launch, std::byte* codes, float* token_scales) {
+void launch_quantise(const Launch& launch, const Quantising& tokens) {
   const ProjectionShape& shape = launch.shape;
-  const Tokens arguments{reinterpret_cast<const __half*>(launch.data.in), reinterpret_cast<std::uint8_t*>(codes),
-                         token_scales, static_cast<int>(shape.inputs), static_cast<int>(shape.real_inputs)};
+  const Tokens arguments{reinterpret_cast<const __half*>(tokens.values), reinterpret_cast<std::uint8_t*>(tokens.codes),
+                         tokens.scales, static_cast<int>(shape.inputs), static_cast<int>(tokens.real_inputs)};
   // Few tokens cannot fill the card, so each takes as many threads as it can use.
   const std::int64_t most_threads = shape.tokens <= launch.card.multiprocessors ? kMostThreads : kMostThreads / 4;
   const auto threads = static_cast<int>(std::min(round_up(shape.inputs / 8, 32), most_threads));
-  launch_kernel(shape.precision == Precision::fp8 ? quantise<WeightFormat::fp8> : quantise<WeightFormat::int8>,
-                shape.tokens, threads, arguments, launch.stream, launch.may_start_early());
+  launch_kernel(shape.precision == Precision::fp8 ? quantise<Format::fp8> : quantise<Format::int8>, shape.tokens,
+                threads, arguments, launch.stream, launch.may_start_early());
 }
 
 void launch_unpack(const Launch& launch, std::byte* rows) {
@@ -116,8 +115,11 @@ void launch_unpack(const Launch& launch, std::byte* rows) {
   const Fragments arguments{reinterpret_cast<const uint4*>(launch.data.weights), launch.data.scales,
                             reinterpret_cast<uint4*>(rows), shape.weight_rows() / kPanelRows * steps,
                             static_cast<int>(steps)};
-  launch_kernel(shape.precision == Precision::q4_0 ? unpack<WeightFormat::q4_0> : unpack<WeightFormat::q8_0>,
-                ceil_div(arguments.all_steps * 32, kUnpackThreads), kUnpackThreads, arguments, launch.stream);
+  const auto kernel = with_precision(shape.precision, [](auto known) -> void (*)(Fragments) {
+    if constexpr (has_block_scales(decltype(known)::value)) return unpack<decltype(known)::value>;
+    return nullptr;
+  });
+  launch_kernel(kernel, ceil_div(arguments.all_steps * 32, kUnpackThreads), kUnpackThreads, arguments, launch.stream);
 }
 
 }  // namespace ffnbench::cuda

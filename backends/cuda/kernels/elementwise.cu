@@ -14,7 +14,7 @@ constexpr int kBytesPerThread = 16;
 
 // A thread's values. A slice has fewer than 2³¹ elements, and 32-bit division is several times faster.
 struct Place {
-  __device__ Place(const Elementwise& work, unsigned count)
+  __device__ Place(const ElementwiseLaunch& work, unsigned count)
       : dense((blockIdx.x * kThreads + threadIdx.x) * count),
         token(dense / static_cast<unsigned>(work.columns)),
         column(dense % static_cast<unsigned>(work.columns)),
@@ -27,7 +27,7 @@ struct Place {
 };
 
 template <Precision kPrecision>
-__global__ void __launch_bounds__(kThreads) apply(Elementwise work) {
+__global__ void __launch_bounds__(kThreads) apply(ElementwiseLaunch work) {
   using Element = Stored<traits_of(kPrecision).storage>;
   using Sum = std::conditional_t<kPrecision == Precision::int8, int, Element>;
   constexpr unsigned kCount = kBytesPerThread / sizeof(Element);
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kThreads) apply(Elementwise work) {
 }
 
 template <NumberFormat kFormat>
-__global__ void __launch_bounds__(kThreads) differentiate(Elementwise work) {
+__global__ void __launch_bounds__(kThreads) differentiate(ElementwiseLaunch work) {
   using Element = Stored<kFormat>;
   constexpr unsigned kCount = kBytesPerThread / sizeof(Element);
   const Place place(work, kCount);
@@ -82,19 +82,19 @@ __global__ void __launch_bounds__(kThreads) differentiate(Elementwise work) {
   store_values(in, gradients);
 }
 
-void launch_over_values(void (*kernel)(Elementwise), const Elementwise& work, cudaStream_t stream) {
+void launch_over_values(void (*kernel)(ElementwiseLaunch), const ElementwiseLaunch& work, cudaStream_t stream) {
   const std::int64_t bytes = work.tokens * work.columns * bytes_of(traits_of(work.precision).storage);
   launch_kernel(kernel, ceil_div(bytes, kThreads * kBytesPerThread), kThreads, work, stream);
 }
 
 }  // namespace
 
-void launch_elementwise(const Elementwise& work, cudaStream_t stream) {
+void launch_elementwise(const ElementwiseLaunch& work, cudaStream_t stream) {
   const auto in_precision = [](auto known) { return apply<multiplied_in(decltype(known)::value)>; };
   launch_over_values(with_precision(work.precision, in_precision), work, stream);
 }
 
-void launch_gradients(const Elementwise& work, cudaStream_t stream) {
+void launch_gradients(const ElementwiseLaunch& work, cudaStream_t stream) {
   const auto in_format = [](auto known) { return differentiate<traits_of(decltype(known)::value).storage>; };
   launch_over_values(with_precision(work.precision, in_format), work, stream);
 }

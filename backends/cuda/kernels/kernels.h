@@ -6,25 +6,19 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cuda/candidates.h"
+#include "cuda/kernels/candidates.h"
 
 // The launchers of our own kernels: all that host code sees of them.
 namespace ffnbench::cuda {
 
 // Calls `choose` with the precision as a constant that templates can take.
-template <typename Choose>
+template <int kIndex = 0, typename Choose>
 auto with_precision(Precision precision, Choose choose) {
-  switch (precision) {
-    case Precision::tf32: return choose(std::integral_constant<Precision, Precision::tf32>());
-    case Precision::f16: return choose(std::integral_constant<Precision, Precision::f16>());
-    case Precision::bf16: return choose(std::integral_constant<Precision, Precision::bf16>());
-    case Precision::int8: return choose(std::integral_constant<Precision, Precision::int8>());
-    case Precision::fp8: return choose(std::integral_constant<Precision, Precision::fp8>());
-    case Precision::q8_0: return choose(std::integral_constant<Precision, Precision::q8_0>());
-    case Precision::q4_0: return choose(std::integral_constant<Precision, Precision::q4_0>());
-    case Precision::f32: break;
+  constexpr auto kPrecision = static_cast<Precision>(kIndex);
+  if constexpr (kIndex + 1 < kFormatCount) {
+    if (precision != kPrecision) return with_precision<kIndex + 1>(precision, choose);
   }
-  return choose(std::integral_constant<Precision, Precision::f32>());
+  return choose(std::integral_constant<Precision, kPrecision>());
 }
 
 // On the device.
@@ -37,10 +31,11 @@ struct ProjectionData {
   std::byte* out;  // [tokens, outputs]
 };
 
-// Where a kernel stands in its pass. The first must not start early, or passes would overlap.
+// For programmatic dependent launch, in which a consumer starts while its producer still runs. The first kernel of a
+// pass has no producer, or passes would overlap.
 struct Position {
-  bool has_forerunner = false;  // whose end vouches for all that this kernel reads
-  bool has_follower = false;
+  bool has_producer = false;  // once that kernel has ended, everything that this one reads is written
+  bool has_consumer = false;
 };
 
 struct Launch {
@@ -50,7 +45,7 @@ struct Launch {
   Position position;
   cudaStream_t stream;
 
-  bool may_start_early() const { return position.has_forerunner && card.has_dependent_launch(); }
+  bool may_start_early() const { return position.has_producer && card.has_dependent_launch(); }
 };
 
 void launch_streaming(const Launch& launch, StreamingKernel kernel);
@@ -59,10 +54,17 @@ void launch_streaming(const Launch& launch, StreamingKernel kernel);
 template <Precision kPrecision>
 void launch_tiled_in(const Launch& launch, TiledKernel kernel);
 
-// `data.in` in f16 becomes codes, with a scale for each token.
-void launch_quantise(const Launch& launch, std::byte* codes, float* token_scales);
+// Tokens in f16, of the launch's shape, become codes with a scale for each token.
+struct Quantising {
+  const std::byte* values;
+  std::int64_t real_inputs;
+  std::byte* codes;
+  float* scales;
+};
 
-// The weights, from fragments of q8_0 or q4_0, become rows of f16.
+void launch_quantise(const Launch& launch, const Quantising& tokens);
+
+// The weights, from fragments in a block format, become rows of f16.
 void launch_unpack(const Launch& launch, std::byte* rows);
 
 // The library leaves the sums of int8 codes in 32 bits, and those of fp8 codes in f16, times a factor that keeps them
@@ -78,7 +80,7 @@ struct Values {
 };
 
 // out = act(in) ⊙ multiplier, over [tokens, columns]. `out` is dense, and may be one of the others.
-struct Elementwise {
+struct ElementwiseLaunch {
   Precision precision;
   Activation activation;
   Activation gate;  // the block's, which may clamp the multiplier
@@ -91,10 +93,10 @@ struct Elementwise {
   std::byte* out;
 };
 
-void launch_elementwise(const Elementwise& work, cudaStream_t stream);
+void launch_elementwise(const ElementwiseLaunch& work, cudaStream_t stream);
 
 // With the gradient of that result in `out`, replaces `in` and `multiplier` with their own gradients.
-void launch_gradients(const Elementwise& work, cudaStream_t stream);
+void launch_gradients(const ElementwiseLaunch& work, cudaStream_t stream);
 
 // Whether this build has machine code that a card of that compute capability runs.
 bool is_built_for(int capability);

@@ -3,21 +3,21 @@
 #include "cuda/kernels/ptx.cuh"
 #include "cuda/kernels/values.cuh"
 
-// What one lane of the streaming kernel sums for one tile of weights. Each kind ends up as a tensor core leaves its
-// sums: for each group of 8 tokens, a lane has tokens 2q and 2q + 1 of rows r and r + 8. In each step a lane reads an
-// `Input` of kLoads tokens.
+// The accumulators of one lane of the streaming kernel, for one tile of 16 weight rows. Both kinds deliver them in
+// the layout of `mma`: for each group of 8 tokens, a lane has tokens 2q and 2q + 1 of rows r and r + 8, where
+// r = lane / 4 and q = lane % 4. In each step a lane reads an `Input` of kLoads tokens.
 namespace ffnbench::cuda {
 
 template <Precision kPrecision, int kTokens>
 struct TensorSums {
-  static constexpr WeightFormat kFormat = traits_of(kPrecision).weights;
+  static constexpr Format kFormat = traits_of(kPrecision).weights;
   static constexpr int kLoads = kTokens / 8;
-  static constexpr int kProducts = has_run_scales(kFormat) ? 16 / bits_of(kFormat) : 1;  // in a step
+  static constexpr int kProducts = has_block_scales(kFormat) ? 16 / bits_of(kFormat) : 1;  // in a step
   static __device__ int token_of(int load, int lane) { return load * 8 + lane / 4; }
 
   using Input = Packet<uint2, kProducts>;
 
-  // `scales` are those of rows r and r + 8, in q8_0 and q4_0.
+  // `scales` are those of rows r and r + 8, in a block format.
   __device__ void add(uint4 weights, __half2 scales, const Input (&inputs)[kLoads]) {
 #pragma unroll
     for (int product = 0; product < kProducts; ++product) {
@@ -32,7 +32,7 @@ struct TensorSums {
   }
 
   static __device__ uint4 operand(uint4 weights, __half2 scales, int product) {
-    if constexpr (has_run_scales(kFormat)) {
+    if constexpr (has_block_scales(kFormat)) {
       constexpr int kBits = bits_of(kFormat);
       const bool is_first_word = product < kProducts / 2;
       const unsigned upper = is_first_word ? weights.x : weights.z;

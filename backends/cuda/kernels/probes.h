@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ffn/precision.h"
+#include "formats/formats.h"
 
 // The launchers of the kernels that do nothing but run the card at one of its limits. Each warp leaves a checksum of
 // its work.

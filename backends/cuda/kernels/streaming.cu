@@ -17,7 +17,7 @@ struct Arguments {
   int outputs;
   Activation activation;
   bool gated;
-  bool has_follower;
+  bool has_consumer;
 };
 
 // What a lane needs to finish rows r and r + 8 of a tile, whose outputs are one and the same in a gated tile.
@@ -66,7 +66,7 @@ template <Precision kPrecision, int kTokens, int kTiles, int kDepth>
 __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) {
   using Sums = std::conditional_t<kPrecision == Precision::f32, ScalarSums<kTokens>, TensorSums<kPrecision, kTokens>>;
   using Input = typename Sums::Input;
-  constexpr WeightFormat kFormat = traits_of(kPrecision).weights;
+  constexpr Format kFormat = traits_of(kPrecision).weights;
   constexpr int kGroups = (kTokens + 7) / 8;
   const int lane = threadIdx.x % 32;
   const int warp = threadIdx.x / 32;
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) 
 
   const std::int64_t start = std::int64_t{first_tile} * a.steps + first_step;
   const uint4* stream = reinterpret_cast<const uint4*>(a.data.weights) + start * 32 + lane;
-  const __half2* scale_stream = run_scales_at<kFormat>(a.data.scales, start, lane);
+  const __half2* scale_stream = block_scales_at<kFormat>(a.data.scales, start, lane);
   uint4 weights[kDepth][kTiles] = {};
   __half2 scales[kDepth][kTiles] = {};
   const auto fetch = [&](int i, bool wanted) {
@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) 
     for (int tile = 0; tile < kTiles; ++tile) {
       const std::int64_t step = std::int64_t{tile} * a.steps + i;
       stream_load(weights[i][tile], stream + step * 32, wanted);
-      if (has_run_scales(kFormat) && wanted) scales[i][tile] = scale_stream[step * kScalesInStep<kFormat>];
+      if (has_block_scales(kFormat) && wanted) scales[i][tile] = scale_stream[step * kScalesInStep<kFormat>];
     }
   };
 
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) 
   RowPair<kPrecision> rows[kTiles];
 #pragma unroll
   for (int tile = 0; tile < kTiles; ++tile) rows[tile] = {a, first_tile + tile, lane};
-  if (a.has_follower) let_next_kernel_start();
+  if (a.has_consumer) let_next_kernel_start();
   wait_for_previous_kernel();
 
   // Lanes past the last token repeat it, and their sums are dropped.
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(most_warps(kTiles) * 32) project(Arguments a) 
 // bits, since a step then spans more inputs.
 template <Precision kPrecision>
 auto kernel_for(std::int64_t tokens, StreamingKernel kernel) {
-  constexpr WeightFormat kFormat = traits_of(kPrecision).weights;
+  constexpr Format kFormat = traits_of(kPrecision).weights;
   if constexpr (kPrecision == Precision::f32) {
     if (tokens == 1) return kernel.deep ? project<kPrecision, 1, 1, 16> : project<kPrecision, 1, 1, 8>;
     if (tokens <= 4) return project<kPrecision, 4, 1, 8>;
@@ -158,7 +158,9 @@ auto kernel_for(std::int64_t tokens, StreamingKernel kernel) {
     if (tokens <= 8) return kernel.deep ? project<kPrecision, 8, 1, 16> : project<kPrecision, 8, 1, 8>;
     return tokens <= 16 ? project<kPrecision, 16, 1, 8> : project<kPrecision, 32, 1, 6>;
   } else {
-    constexpr int kDepth = has_run_scales(kFormat) ? 4 : kFormat == WeightFormat::fp8 ? 6 : 8;  // Hopper widens fp8
+    constexpr int kDepth = has_block_scales(kFormat) ? 4
+                           : kFormat == Format::fp8  ? 6
+                                                     : 8;  // on Hopper, fp8 takes registers as f16
     if (kernel.tiles == 1)
       return kernel.deep ? project<kPrecision, 8, 1, 2 * kDepth> : project<kPrecision, 8, 1, kDepth>;
     if (kernel.tiles == 4) return project<kPrecision, 32, 4, kDepth / 2>;
@@ -177,7 +179,7 @@ void launch_streaming(const Launch& launch, StreamingKernel kernel) {
                             static_cast<int>(shape.outputs),
                             shape.activation,
                             shape.gated,
-                            launch.position.has_follower};
+                            launch.position.has_consumer};
   const auto function = with_precision(
       shape.precision, [&](auto known) { return kernel_for<decltype(known)::value>(shape.tokens, kernel); });
   const std::int64_t token_blocks = ceil_div(shape.tokens, most_tokens_in_block(shape.precision));

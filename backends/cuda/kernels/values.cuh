@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "ffn/block_type.h"
-#include "ffn/precision.h"
+#include "formats/formats.h"
+#include "spec/block_type.h"
 
 // What every epilogue does with a lane's few values: load, activate, store.
 namespace ffnbench::cuda {
@@ -115,16 +115,17 @@ __device__ inline void scale_and_add(float (&sums)[kCount], float token_scale, c
   }
 }
 
-// Pairs of run scales in one step of a tile of fragments, and the pair that a lane needs.
-template <WeightFormat kFormat>
-constexpr int kScalesInStep = has_run_scales(kFormat) ? 64 / bits_of(kFormat) : 0;
+// Pairs of block scales in one step of a tile of fragments, and the pair that a lane needs.
+template <Format kFormat>
+constexpr int kScalesInStep = has_block_scales(kFormat) ? 64 / bits_of(kFormat) : 0;
 
-template <WeightFormat kFormat>
-__device__ inline const __half2* run_scales_at(const std::byte* scales, std::int64_t step, int lane) {
+template <Format kFormat>
+__device__ inline const __half2* block_scales_at(const std::byte* scales, std::int64_t step, int lane) {
   return reinterpret_cast<const __half2*>(scales) + step * kScalesInStep<kFormat> + lane * kScalesInStep<kFormat> / 32;
 }
 
-// Pair `index` of a word of q8_0 or q4_0 codes, as two f16 weights. In the low bits of 1024, a code adds itself.
+// The reader of integer codes: pair `index` of a word, as two f16 weights. OR-ing a code into the mantissa of the f16
+// 1024 (0x6400) gives 1024 + code, with no conversion.
 template <int kBits>
 __device__ inline unsigned unpack_pair(unsigned word, int index, __half2 scale) {
   constexpr unsigned kMask = ((1U << kBits) - 1) * 0x00010001;

@@ -7,11 +7,12 @@
 #include <set>
 
 #include "backend/backend.h"
-#include "cuda/candidates.h"
-#include "cuda/cublas.h"
-#include "cuda/nvml.h"
-#include "cuda/stretches.h"
-#include "ffn/small_floats.h"
+#include "backend/engine.h"
+#include "cuda/device/cublas.h"
+#include "cuda/device/nvml.h"
+#include "cuda/device/stretches.h"
+#include "cuda/kernels/candidates.h"
+#include "formats/small_floats.h"
 
 namespace ffnbench::cuda {
 namespace {
@@ -35,10 +36,8 @@ struct Packed {
         values(shape.weight_rows() * shape.inputs) {
     Matrix matrix(shape.format(), shape.weight_rows(), shape.inputs);
     std::fill_n(matrix.data(), matrix.bytes(), std::byte{0xFF});
-    const std::int64_t panel_bytes = shape.bytes(kPanelRows * shape.inputs);
-    pack_panels(layout, shape, operands.gate, operands.up, 0, 1, matrix.data(), nullptr);
-    pack_panels(layout, shape, operands.gate, operands.up, 1, shape.weight_rows() / kPanelRows - 1,
-                matrix.data() + panel_bytes, nullptr);
+    for (std::int64_t tile = 0; tile < shape.weight_rows() / kPanelRows; ++tile)
+      pack_rows(layout, shape, operands.gate, operands.up, tile, matrix.row(tile * kPanelRows), nullptr);
     matrix.read(0, values);
   }
 
@@ -104,8 +103,11 @@ RC_GTEST_PROP(Packing, EachLaneFindsTheCodesAndScalesOfItsRuns, ()) {
   const Operands operands = make_operands(spec, 1);
   std::vector<std::uint32_t> words(shape.matrix_bytes() / 4);
   std::vector<std::uint16_t> scales(shape.scale_bytes() / 2);
-  pack_panels(WeightLayout::fragments, shape, operands.gate, operands.up, 0, shape.weight_rows() / kPanelRows,
-              reinterpret_cast<std::byte*>(words.data()), reinterpret_cast<std::byte*>(scales.data()));
+  const std::int64_t tiles = shape.weight_rows() / kPanelRows;
+  for (std::int64_t tile = 0; tile < tiles; ++tile) {
+    pack_rows(WeightLayout::fragments, shape, operands.gate, operands.up, tile,
+              reinterpret_cast<std::byte*>(&words[tile * words.size() / tiles]), &scales[tile * scales.size() / tiles]);
+  }
   const int bits = bits_of(shape.weight_format());
   const std::int64_t steps = shape.row_bytes() / kStepBytes;
   for (std::int64_t at = 0; at < std::ssize(words); at += 7) {
@@ -262,10 +264,10 @@ TEST(Cublas, HasEveryFunctionThatWeUse) {
 
 TEST(Throttling, IsNamedWithTheLowestClock) {
   constexpr unsigned long long kIdle = 0x01;
-  EXPECT_EQ(nvml::throttle_warnings({{210, 30, kIdle}, {1980, 50, 0}}), std::vector<std::string>());
+  EXPECT_EQ(nvml::throttle_warnings({{210, 30, kIdle}, {1980, 50, 0}}), std::vector<Warning>());
   EXPECT_EQ(nvml::throttle_warnings({{210, 30, kIdle}, {1500, 60, 0x04}, {1400, 88, 0x24}}),
-            (std::vector<std::string>{"throttled: its power limit held the GPU at 1400 MHz, at 88 °C",
-                                      "throttled: heat held the GPU at 1400 MHz, at 88 °C"}));
+            (std::vector{read_warning("throttled: its power limit held the GPU at 1400 MHz, at 88 °C"),
+                         read_warning("throttled: heat held the GPU at 1400 MHz, at 88 °C")}));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Devices that are not here, as their drivers describe them.
 
-#include "vulkan/candidates.h"
+#include "vulkan/kernels/candidates.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -9,7 +9,7 @@
 #include <set>
 
 #include "backend/backend.h"
-#include "vulkan/gpu.h"
+#include "vulkan/device/gpu.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -84,10 +84,10 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
   for (int i = 0; i < 50; ++i) {
     const bool has_matrices = *rc::gen::arbitrary<bool>();
     const Capabilities device = has_matrices ? *rc::gen::elementOf(kWithMatrices) : *rc::gen::element(kLeast, kIrisXe);
-    const auto [up, down] =
-        block_shape({size(), size(), size(), *rc::gen::elementOf(kBlockTypes), true,
-                     *rc::gen::element(Precision::f16, Precision::int8, Precision::q8_0, Precision::q4_0)},
-                    device);
+    const Case spec{size(), size(),
+                    size(), *rc::gen::elementOf(kBlockTypes),
+                    true,   *rc::gen::element(Precision::f16, Precision::int8, Precision::q8_0, Precision::q4_0)};
+    const auto [up, down] = block_shape(spec, device);
     for (const ProjectionShape& shape : {up, down}) {
       const std::vector<Program> programs = candidates_for(shape, device);
       RC_ASSERT(!programs.empty() && programs.size() <= 24U && !uses_matrices(programs.back()));
@@ -99,7 +99,8 @@ RC_GTEST_PROP(Candidates, ExistForEveryShapeAndKeepWithinTheDevice, ()) {
         RC_ASSERT(shape.outputs * shape.parts() % constants.tile_rows == 0);
         if (uses_matrices({shader, constants})) RC_ASSERT(constants.step % constants.matrix.depth == 0U);
         if (uses_matrices({shader, constants})) RC_ASSERT(constants.tile_tokens % constants.matrix.tokens == 0U);
-        if (shader == Shader::matrix_tiled) RC_ASSERT(shape.token_multiple % constants.tile_tokens == 0);
+        if (shader == Shader::matrix_tiled)
+          RC_ASSERT(constraints_for(spec, device).token_multiple % constants.tile_tokens == 0);
       }
     }
   }
@@ -131,9 +132,10 @@ TEST(Candidates, AreSmallWhereRegistersAreFew) {
 
 TEST(Shapes, AreCutToFitOneAllocation) {
   const Capabilities device;  // 1 GiB
-  const BlockShape shape = block_shape({16384, 53248, 100'000}, device);
-  EXPECT_EQ(shape.up.tokens, 4992);
-  EXPECT_EQ(outputs_per_panel(shape.up, device), 8192);
+  const Case spec{16384, 53248, 100'000};
+  const PassPlan plan = make_plan(spec, constraints_for(spec, device));
+  EXPECT_EQ(plan.tokens, 4992);
+  EXPECT_EQ(plan.tensor_of(plan.matmuls().front().right).piece_rows, 8192);
   EXPECT_THROW(block_shape({1 << 24, 8, 1}, device), Unsupported);
 }
 

@@ -19,11 +19,10 @@
 #include <string>
 
 #include "support/enum_name.h"
-#include "vulkan/block_plan.h"
-#include "vulkan/candidates.h"
-#include "vulkan/helper_programs.h"
-#include "vulkan/logical_device.h"
-#include "vulkan/probes.h"
+#include "vulkan/device/logical_device.h"
+#include "vulkan/device/probes.h"
+#include "vulkan/kernels/candidates.h"
+#include "vulkan/kernels/helper_programs.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -81,15 +80,21 @@ class Compiler {
 
 using Faults = std::set<std::string>;
 
-// Where there are matrices, the vector shader that rivals them is too slow to count.
+void check_helpers(const Case& spec, const Capabilities& device, Compiler& compiler, Faults& faults) {
+  if (compiler.any_spills(helpers_of(make_plan(spec, constraints_for(spec, device)), device)))
+    faults.insert(case_id(spec) + ": a helper spills");
+}
+
+// Where there are matrices, the vector shader beside them is too slow to count.
 void check_case(const Case& spec, std::size_t order, const Capabilities& device, Compiler& compiler, Faults& faults) {
-  const BlockPlan plan(spec, device);
-  if (compiler.any_spills(plan.helpers)) faults.insert(case_id(spec) + ": a helper spills");
-  for (const auto& [name, candidates] : {std::pair{"up", &plan.up}, {"down", &plan.down}}) {
+  check_helpers(spec, device, compiler, faults);
+  const BlockShape block = block_shape(spec, device);
+  const bool driver_order = order == 0 && device.has_driver_order(spec.precision);
+  for (const auto& [name, shape] : {std::pair{"up", block.up}, {"down", block.down}}) {
     bool has_good_one = false;
-    for (const Program& candidate : *candidates) {
-      const bool spills = compiler.any_spills(programs_behind(plan.in_order(candidate, order)));
-      has_good_one |= !spills && uses_matrices(candidate) == device.matrices(plan.shape.up.weights).has_value();
+    for (const Program& candidate : candidates_for(shape, device)) {
+      const bool spills = compiler.any_spills(programs_behind(in_order(candidate, driver_order)));
+      has_good_one |= !spills && uses_matrices(candidate) == device.matrices(spec.precision).has_value();
     }
     if (!has_good_one) faults.insert(fmt::format("{}: no candidate for {} is free of spills", case_id(spec), name));
   }
@@ -102,11 +107,10 @@ void check_cases(Precision precision, const Capabilities& device, Compiler& comp
     check_case({4096, 14336, batch, {}, false, precision}, 0, device, compiler, faults);
     check_case({768, 3072, batch, kGelu, true, precision}, 1, device, compiler, faults);
   }
-  const BlockPlan unfused({4096, 14336, 1, {}, false, precision, {}, Kernel::unfused}, device);
-  if (compiler.any_spills(unfused.helpers)) faults.insert(case_id(unfused.spec) + ": a helper spills");
+  check_helpers({4096, 14336, 1, {}, false, precision, {}, Kernel::unfused}, device, compiler, faults);
 }
 
-void check_probes(WeightFormat format, const Capabilities& device, Compiler& compiler, Faults& faults) {
+void check_probes(Format format, const Capabilities& device, Compiler& compiler, Faults& faults) {
   if (compiler.any_spills(memory_probe_programs(device))) faults.insert("a memory probe spills");
   if (compiler.any_spills(compute_probe_programs(device, format))) {
     faults.insert(fmt::format("a compute probe spills in {}", name_of(format)));
@@ -119,7 +123,7 @@ void check_dual_issue(const Capabilities& device, Compiler& compiler, Faults& fa
     return entry.second.contains(kDualIssueNames[0]) && value_of(entry.second, kDualIssueNames) > 0;
   });
   if (!has_dual_issue) return;
-  const Program probe = compute_probe_programs(device, WeightFormat::f32).front();
+  const Program probe = compute_probe_programs(device, Format::f32).front();
   const std::uint64_t multiply_adds =
       std::uint64_t{8} * probe.constants.tile_rows * probe.constants.step;  // in its loop
   const std::uint64_t paired = 2 * value_of(compiler.statistics_of(probe), kDualIssueNames);
@@ -158,8 +162,7 @@ Faults check_driver(std::string_view driver, std::uint32_t copies) {
   Compiler compiler(physical);
   Faults faults;
   Capabilities device = physical.capabilities;
-  for (const auto& [format, matrices] :
-       {std::pair{WeightFormat::f16, &device.f16}, {WeightFormat::bf16, &device.bf16}}) {
+  for (const auto& [format, matrices] : {std::pair{Format::f16, &device.f16}, {Format::bf16, &device.bf16}}) {
     if (!matrices->has_value()) continue;
     const MatrixShape shape = matrices->value().widest;
     compiler.statistics_of(counting_lane_elements(format, shape, device.lanes));

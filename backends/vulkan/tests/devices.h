@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "tests/every_candidate.h"
-#include "vulkan/gpu.h"
-#include "vulkan/vulkan_device.h"
+#include "vulkan/device/gpu.h"
+#include "vulkan/device/vulkan_device.h"
 
 // Opening the devices that are here. Each of these skips the test if there is none.
 namespace ffnbench::vulkan {

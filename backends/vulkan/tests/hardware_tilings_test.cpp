@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "ffn/answer_key.h"
+#include "backend/executor.h"
+#include "verify/answer_key.h"
+#include "vulkan/engine.h"
 #include "vulkan/tests/devices.h"
-#include "vulkan/vulkan_block.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -29,10 +30,10 @@ bool is_worth_running(const std::string& option, Precision precision) {
 // Gives each projection its next candidate that has not run, until neither has one.
 void run_new_candidates(Gpu& gpu, const Case& spec, const std::function<bool(const std::string&)>& is_new) {
   SCOPED_TRACE(case_id(spec));
-  const Offer offer = offer_block(spec, gpu.capabilities_for(traits_of(spec.precision).weights));
+  const Offer offer = make_offer(*make_engine(gpu, spec), spec);
   const Operands operands = make_operands(spec, 1);
   const AnswerKey key(spec, operands, 1);
-  const std::unique_ptr<Block> block = make_block(gpu, spec, operands, 1);
+  const std::unique_ptr<Block> block = make_block(make_engine(gpu, spec), spec, operands, 1);
   // The last options are vector shaders, which are quick to compile.
   Choice choice = {0, offer.knobs[kUp].options.size() - 1, offer.knobs[kDown].options.size() - 1};
   while (true) {
@@ -56,10 +57,9 @@ void run_new_candidates(Gpu& gpu, const Case& spec, const std::function<bool(con
 Names on_offer(Gpu& gpu, Precision precision) {
   Names names;
   for (std::int64_t batch = 1; batch <= 4096; batch *= 2) {
-    const Offer offer =
-        offer_block({4096, 14336, batch, {}, false, precision}, gpu.capabilities_for(traits_of(precision).weights));
+    const std::vector<Knob> knobs = make_engine(gpu, {4096, 14336, batch, {}, false, precision})->knobs();
     for (const std::size_t knob : {kUp, kDown}) {
-      for (const std::string& option : offer.knobs[knob].options) {
+      for (const std::string& option : knobs[knob].options) {
         if (is_worth_running(option, precision)) names.insert(option);
       }
     }

@@ -6,9 +6,11 @@
 #include <cstdlib>
 
 #include "backend/staging.h"
-#include "vulkan/helper_programs.h"
-#include "vulkan/projection.h"
-#include "vulkan/recorded_work.h"
+#include "backend/tensor_storage.h"
+#include "vulkan/device/recorded_work.h"
+#include "vulkan/engine.h"
+#include "vulkan/kernels/helper_programs.h"
+#include "vulkan/kernels/operations.h"
 #include "vulkan/tests/devices.h"
 
 namespace ffnbench::vulkan {
@@ -47,18 +49,21 @@ TEST(Limits, DataPastTheStagingBufferTravelsInParts) {
   std::optional<Gpu> gpu;
   open_first(gpu);
   if (!gpu) return;
-  constexpr std::int64_t kItems = 40;
-  ASSERT_LT(staged_at_once(kItems, kMiB), kItems);
-  const Buffer buffer = gpu->allocate(kItems * kMiB);
-  gpu->upload(buffer, kItems, kMiB, [](std::byte* staged, std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) std::fill_n(staged + i * kMiB, kMiB, static_cast<std::byte>(first + i));
-  });
-  std::int64_t intact = 0;
-  gpu->download(buffer, kItems, kMiB, [&](std::byte* staged, std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = 0; i < count * kMiB; ++i)
-      intact += staged[i] == static_cast<std::byte>(first + i / kMiB) ? 1 : 0;
-  });
-  EXPECT_EQ(intact, buffer.size());
+  const Case spec{kStagingBytes / 4 / 30, 1, 40};
+  const Operands operands = make_operands(spec, 1);
+  const std::unique_ptr<Engine> engine = make_engine(*gpu, {});
+  TensorStorage x(*engine,
+                  {.name = "x",
+                   .role = Role::input,
+                   .format = Format::f32,
+                   .rows = spec.batch,
+                   .columns = spec.d,
+                   .contents = Contents::x},
+                  kInputCount);
+  x.fill(operands, nullptr);
+  Matrix back(NumberFormat::f32, spec.batch, spec.d);
+  x.download(1, spec.batch, spec.d, back.data());
+  EXPECT_EQ(std::memcmp(back.data(), operands.inputs[1]->data(), back.bytes()), 0);
 }
 
 // No device offers bf16 this way. It tests the rounding that the bf16 matrix shaders share, where there are none.

@@ -1,6 +1,6 @@
 // A long pass goes to the device in short submissions.
 
-#include "vulkan/pieces.h"
+#include "vulkan/device/pieces.h"
 
 #include <gtest/gtest.h>
 
@@ -8,10 +8,9 @@
 #include <span>
 
 #include "backend/progress.h"
-#include "vulkan/helper_programs.h"
-#include "vulkan/recorded_work.h"
-#include "vulkan/shapes.h"
-#include "vulkan/small_programs.h"
+#include "vulkan/device/recorded_work.h"
+#include "vulkan/kernels/helper_programs.h"
+#include "vulkan/kernels/shapes.h"
 #include "vulkan/tests/watched_driver.h"
 
 namespace ffnbench::vulkan {
@@ -51,9 +50,12 @@ TEST_F(LongPass, GoesInPiecesThatEachReportProgress) {
   const Buffer values = gpu().allocate(kTokens * kWidthMultiple * 4, Residence::host);
   const std::span floats(reinterpret_cast<float*>(values.mapped()), kTokens * kWidthMultiple);
   std::ranges::fill(floats, 3.0F);
-  const Program squaring = Elementwise{NumberFormat::f32, Activation::relu2}.program(gpu().capabilities().lanes);
+  const Program squaring =
+      helper_for(Elementwise{Activation::relu2, Activation::relu2, {}, {}, {}}, gpu().capabilities());
   RecordedWork work(gpu(), 1e15, [&](std::int64_t /*pass*/) {
-    record_elementwise(gpu(), squaring, kTokens, kWidthMultiple, values, values);
+    gpu().dispatch(squaring,
+                   {.x = values.address(), .y = values.address(), .tokens = kTokens, .stride = kWidthMultiple},
+                   kTokens * kWidthMultiple / 4 / squaring.constants.threads);
   });
   std::int64_t reports = 0;
   on_progress([&] { ++reports; });

@@ -1,6 +1,6 @@
 // A probe's result takes all the work that the probe counts.
 
-#include "vulkan/probes.h"
+#include "vulkan/device/probes.h"
 
 #include <gtest/gtest.h>
 
@@ -37,7 +37,7 @@ TEST_F(Probes, OfMemoryFailIfTheySkipAWorkgroupOrARound) {
 }
 
 TEST_F(Probes, OfArithmeticFailIfTheySkipAWorkgroupOrARound) {
-  for (const WeightFormat format : {WeightFormat::f16, WeightFormat::int8}) {
+  for (const Format format : {Format::f16, Format::int8}) {
     const std::vector<Program> programs = compute_probe_programs(gpu().capabilities(), format);
     const std::vector<ProbeOffer> probes = compute_probes(gpu(), format);
     for (std::size_t i = 0; i < programs.size(); ++i) {

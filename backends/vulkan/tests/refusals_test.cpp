@@ -6,12 +6,13 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "backend/executor.h"
 #include "backend/progress.h"
-#include "ffn/answer_key.h"
-#include "vulkan/helper_programs.h"
+#include "verify/answer_key.h"
+#include "vulkan/engine.h"
+#include "vulkan/kernels/helper_programs.h"
 #include "vulkan/tests/devices.h"
 #include "vulkan/tests/watched_driver.h"
-#include "vulkan/vulkan_block.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -21,8 +22,8 @@ class Compiling : public WatchedDriver {
   void build(const Case& spec) {
     operands_ = std::make_unique<Operands>(make_operands(spec, 1));
     key_ = std::make_unique<AnswerKey>(spec, *operands_, 1);
-    offer = offer_block(spec, gpu().capabilities_for(traits_of(spec.precision).weights));
-    block = make_block(gpu(), spec, *operands_, 1);
+    offer = make_offer(*make_engine(gpu(), spec), spec);
+    block = make_block(make_engine(gpu(), spec), spec, *operands_, 1);
   }
 
   std::string fault() const {
@@ -99,7 +100,7 @@ TEST_F(Compiling, VectorShadersRunWhereEveryMatrixShaderIsRefused) {
 
 TEST_F(Compiling, LaneElementsAreCountedOnce) {
   const bool has_matrices = gpu().capabilities().f16.has_value();
-  for (const WeightFormat format : {WeightFormat::f16, WeightFormat::f16, WeightFormat::q4_0}) {
+  for (const Format format : {Format::f16, Format::f16, Format::q4_0}) {
     gpu().capabilities_for(format);
   }
   EXPECT_EQ(std::ssize(driver.dispatched), has_matrices ? 1 : 0);
@@ -115,7 +116,7 @@ TEST(Cache, IsSavedWithoutPreparing) {
   open_first(gpu);
   setenv("XDG_CACHE_HOME", before.c_str(), 1);
   if (!gpu) return;
-  gpu->pipelines().require({Elementwise{NumberFormat::f32}.program(gpu->capabilities().lanes)});
+  gpu->pipelines().require({helper_for(Elementwise{}, gpu->capabilities())});
   EXPECT_TRUE(fs::exists(folder / "ffnbench") && !fs::is_empty(folder / "ffnbench"));
   gpu.reset();
   fs::remove_all(folder);

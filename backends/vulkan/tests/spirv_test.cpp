@@ -6,7 +6,7 @@
 #include <set>
 
 #include "support/enum_name.h"
-#include "vulkan/shader.h"
+#include "vulkan/kernels/shader.h"
 
 namespace ffnbench::vulkan {
 namespace {
@@ -39,7 +39,7 @@ MatrixUse matrix_use_in(std::span<const std::uint32_t> module) {
 // Intel's driver in Mesa crashes on one.
 TEST(Shaders, HoldNoMatrixInAStruct) {
   for (const Shader shader : magic_enum::enum_values<Shader>()) {
-    for (const WeightFormat format : magic_enum::enum_values<WeightFormat>()) {
+    for (const Format format : magic_enum::enum_values<Format>()) {
       SCOPED_TRACE(std::string(name_of(shader)) + " in " + std::string(name_of(format)));
       const MatrixUse use = matrix_use_in(spirv_of(shader, format));
       EXPECT_EQ(use.anywhere, name_of(shader).starts_with("matrix"));

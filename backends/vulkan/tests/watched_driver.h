@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "vulkan/gpu.h"
+#include "vulkan/device/gpu.h"
 
 namespace ffnbench::vulkan {
 

@@ -72,11 +72,13 @@ def test_a_crash_fails_the_gate_and_spares_the_other_cases(fake):
     assert [(case["verdict"], case["base_rounds"]) for case in found["cases"]] == [("failed", 1), ("unchanged", 3)]
 
 
-def test_a_build_without_the_worker_command_is_measured_by_the_workers_beside_it(fake):
+def test_a_build_without_the_worker_command_is_refused(fake):
     old = fake.bin / "old"
     old.write_text('#!/bin/sh\n[ "$1" = worker ] && exit 2\nexec "${0%/*}/ffnbench" "$@"\n')
     old.chmod(0o755)
-    fake("compare", "--paired", old, fake.variant("new", FAKE_PASS_US="150"), *CASE, code=1)
+    assert (
+        "give a build of 0.2.0 or later" in fake("compare", "--paired", old, fake.variant("new"), *CASE, code=2).stderr
+    )
 
 
 def test_an_interruption_keeps_the_rounds_and_gives_no_verdict(fake):

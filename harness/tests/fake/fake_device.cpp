@@ -8,9 +8,9 @@
 #include <iostream>
 #include <limits>
 
-#include "ffn/cost.h"
-#include "ffn/quantise.h"
-#include "ffn/reference.h"
+#include "formats/quantise.h"
+#include "spec/cost.h"
+#include "verify/reference.h"
 
 namespace ffnbench::fake {
 namespace {
@@ -102,7 +102,7 @@ class FakeBlock : public Block {
     const Fault dropped = &layer == &operands_.down ? Fault::no_last_hidden : Fault::no_last_input;
     Values out(spec_.batch * outputs);
     for (std::int64_t token = 0; token < spec_.batch; ++token) {
-      const WeightFormat format = layer.weights->format();
+      const Format format = layer.weights->format();
       if (has_row_scales(format)) round_token(format, std::span(in).subspan(token * inputs, inputs));
       for (std::int64_t row = 0; row < outputs; ++row) {
         float sum = 0;

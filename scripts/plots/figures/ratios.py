@@ -63,7 +63,7 @@ def verdict_of(study: Study, ratio: Ratio) -> str:
     if not ratio.speed_up:
         return ratio.point.status
     floors = ratio.floor_speed_up if study.across_devices else None
-    return text.times(ratio.speed_up) + (f", floors {text.times(floors)}" if floors else "") + ", a tie" * ratio.tie
+    return text.times(ratio.speed_up) + (f", limits {text.times(floors)}" if floors else "") + ", a tie" * ratio.tie
 
 
 def bars_of(study: Study, ratios: list[Ratio]) -> list[Bar]:
@@ -97,7 +97,7 @@ def draw_bars(study: Study, rows: Rows, groups: list[list[Bar]]) -> Figure:
     values = [1, *(value for bar in bars for _, value in bar.parts), *(bar.floor for bar in bars if bar.floor)]
     scale = bar_scale(study.quantity, values)
     body = Bars([BarGroup(heading, group) for heading, group in zip(headings, groups, strict=True)], scale, reference=1)
-    floor = "Tick: the ratio of the floors, which is the hardware's part." * any(bar.floor for bar in bars)
+    floor = "Tick: the ratio of the limits, which is the hardware's part." * any(bar.floor for bar in bars)
     tie = "A tie is within the noise." * any(bar.remark.endswith("a tie") for bar in bars)
     notes = notes_for(common, body, "Further right is faster.", floor, tie)
     return Figure(study.name, study.title.format(rows.baseline.title), notes, body)
@@ -125,7 +125,7 @@ def draw_lines(study: Study, rows: Rows, colouring: Colouring, groups: list[list
     panels, common = titled(panels, "batch", colouring.axis, *study.contrasted)
     grid = log_grid(panels, SWEPT["batch"], study.quantity)
     has_floor = any(each.style == "floor" for panel in panels for each in panel.traces)
-    floor = "Dashed: the ratio of the floors, which is the hardware's part." * has_floor
+    floor = "Dashed: the ratio of the limits, which is the hardware's part." * has_floor
     notes = notes_for(common, grid, "Above the grey line is faster.", floor)
     return Figure(f"{study.name}-by-batch", study.title.format(rows.baseline.title), notes, grid)
 

@@ -1,4 +1,4 @@
-"""For each device, every timed case under the ceilings of its precision."""
+"""For each device, every timed case under the limits of its precision."""
 
 from functools import partial
 
@@ -42,18 +42,18 @@ def draw(name: str, device: Device, groups: list[list[Point]]) -> Figure:
         ]
         heading = group[0].axes["precision"] + f", {group[0].axes['pass']} pass" * several_passes
         if roof is None:
-            panels.append(Panel(marks, [], [heading, "no ceilings were measured"]))
+            panels.append(Panel(marks, [], [heading, "no limits were measured"]))
             continue
         read, peak = roof
         ridge = ridge_of(read, peak)
         outline = Trace("guide", None, [left, ridge, right], [peak * left / ridge, peak, peak])
-        panels.append(Panel(marks, [outline], [heading, f"ceilings {text.number(read)} GB/s and {text.rate(peak)}"]))
+        panels.append(Panel(marks, [outline], [heading, f"limits {text.number(read)} GB/s and {text.rate(peak)}"]))
     warm = any(point.axes["cache"] == "warm" for point in points)
     grid = log_grid(panels, INTENSITY, RATE)
     notes = notes_for(
         name_apart(points, "device", "precision")[1],
         grid,
-        "Each mark is one case. Line: the measured ceilings, memory on the slope and compute on the flat.",
+        "Each mark is one case. Line: the measured limits, memory on the slope and compute on the flat.",
         "Warm cases read their weights from cache, and may pass the slope." * warm,
     )
     return Figure(name, f"Roofline of {device.title}", notes, grid)

@@ -57,7 +57,7 @@ def draw_sweeps(axis: str, measure: Measure, colouring: Colouring, sweeps: list[
     panels, common = titled(panels, *free_axes(axis, colouring.axis))
     grid = log_grid(panels, SWEPT[axis], measure.quantity)
     has_floor = any(point.floor_us for point in grid.points)
-    floor = f"Dashed: the {'limit' if measure.is_rate else 'floor'}, from the measured ceilings." * has_floor
+    floor = "Dashed: the hardware's measured limit." * has_floor
     notes = notes_for(common, grid, "Band: the noise (interquartile range).", floor)
     return Figure(f"{measure.name}-by-{axis}", f"{measure.name.capitalize()} against {axis}", notes, grid)
 
@@ -88,7 +88,7 @@ def draw_cases(groups: list[list[Point]]) -> Figure:
         bars = [latency_bar(point, label or point.axes["block"]) for point, label in zip(points, labels, strict=True)]
         bar_groups = [BarGroup("", bars)]
     values = [value for point in points if point.ok for value in (point.latency_us, point.floor_us) if value]
-    floor = "Tick: the floor, from the measured ceilings." * any(point.floor_us for point in points)
+    floor = "Tick: the hardware's measured limit." * any(point.floor_us for point in points)
     body = Bars(bar_groups, bar_scale(LATENCY.quantity, values))
     notes = notes_for(common, body, floor, "Tokens/s are through one block." * any(point.ok for point in points))
     return Figure("latency", "Latency and throughput of each case", notes, body)

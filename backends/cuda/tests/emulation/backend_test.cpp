@@ -152,16 +152,16 @@ TEST_F(Backend, FlagsABusyOrThrottledCard) {
   const auto warnings = [] {
     Case spec = kCase;
     spec.cache = Cache::warm;
-    std::vector<std::string> all = measure_case(*card(kRtx4090), spec, {.time_s = 0.001}).warnings;
-    std::erase(all, "this build is not optimised");
+    std::vector<Warning> all = measure_case(*card(kRtx4090), spec, {.time_s = 0.001}).warnings;
+    std::erase(all, read_warning("this build is not optimised"));
     return all;
   };
   machine().other_processes = {{1, 0}};
-  EXPECT_EQ(warnings(), std::vector<std::string>());
+  EXPECT_EQ(warnings(), std::vector<Warning>());
   machine().other_processes = {{1, 0}, {2, 45}};
   machine().throttle_reasons = 0x04;
-  EXPECT_EQ(warnings(), (std::vector<std::string>{"throttled: its power limit held the GPU at 1400 MHz, at 60 °C",
-                                                  Monitor::kBusy}));
+  EXPECT_EQ(warnings(), (std::vector{read_warning("throttled: its power limit held the GPU at 1400 MHz, at 60 °C"),
+                                     make_warning(WarningKind::busy)}));
   EXPECT_EQ(card(kH100)->info().hardware_id, "10de:2330");
 }
 

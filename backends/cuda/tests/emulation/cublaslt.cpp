@@ -11,7 +11,7 @@
 #include "cuda/tests/emulation/memory.h"
 #include "cuda/tests/emulation/product.h"
 #include "cuda/tests/emulation/streams.h"
-#include "ffn/matrix.h"
+#include "operands/matrix.h"
 
 using namespace ffnbench;
 using namespace ffnbench::emulation;

@@ -13,6 +13,7 @@
 // The bound has to reach the launch, which knows only the kernel's address. So it is kept as a no-op instruction for
 // each warp in front of the function, where the compiler lists the first of them.
 #undef __launch_bounds__
+// NOLINTNEXTLINE(bugprone-reserved-identifier): CUDA's own name
 #define __launch_bounds__(threads) __attribute__((patchable_function_entry((threads) / 32, (threads) / 32)))
 #define cudaLaunchKernelEx ffnbench::emulation::launch_function
 

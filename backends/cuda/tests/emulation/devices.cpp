@@ -12,7 +12,7 @@
 
 namespace ffnbench::emulation {
 
-Machine::Machine() {
+Machine::Machine() {  // NOLINT(bugprone-random-generator-seed): it is seeded below
   const auto setting = [](const char* name, const char* otherwise) {
     const char* value = std::getenv(name);
     return std::string(value != nullptr ? value : otherwise);

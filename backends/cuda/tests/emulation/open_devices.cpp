@@ -1,6 +1,6 @@
 // The real backend's devices, marked as what they are here.
 
-#include "cuda/cuda_device.h"
+#include "cuda/device/cuda_device.h"
 
 namespace ffnbench {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "ffn/vectorised.h"
+#include "support/vectorised.h"
 
 namespace ffnbench::emulation {
 namespace {

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "backend/backend.h"
-#include "cuda/library_product.h"
-#include "cuda/runtime.h"
+#include "cuda/device/runtime.h"
+#include "cuda/kernels/library_product.h"
 #include "cuda/tests/emulation/device_code.h"
 
 namespace ffnbench::emulation {
@@ -127,7 +127,7 @@ TEST_F(Rules, TheLibraryKeepsToItsManual) {
   multiply(forward_product(Precision::int8, 3, 4, 4));
   EXPECT_THROW(multiply(forward_product(Precision::fp8, 3, 24, 16)), Unsupported);
   EXPECT_THROW(multiply(forward_product(Precision::int8, 3, 6, 4)), Unsupported);
-  EXPECT_THROW(multiply(forward_product(Precision::int8, 3, 4, 4, Activation::relu)), Unsupported);
+  EXPECT_THROW(multiply({Precision::int8, {3, 4, 4}, {4, 4, 4, true}, {3, 4, 4}, Activation::relu}), Unsupported);
   EXPECT_THROW(multiply({Precision::int8, {4, 4, 4}, {4, 4, 4}, {4, 4, 4}}), Unsupported);        // not TN
   EXPECT_THROW(multiply({Precision::f16, {4, 8, 4}, {8, 4, 4}, {4, 4, 4}}), std::runtime_error);  // rows that overlap
   EXPECT_THROW(multiply(forward_product(Precision::f16, 3, 32, 16), 16), KernelFailure);          // misaligned

@@ -10,7 +10,7 @@
 #include <span>
 #include <utility>
 
-#include "cuda/graph_api.h"
+#include "cuda/device/graph_api.h"
 #include "cuda/tests/emulation/memory.h"
 
 using namespace ffnbench::emulation;
@@ -90,11 +90,14 @@ void execute(cudaStream_t stream, std::span<const Operation> operations) {
     const std::span<const Operation> row(operations.begin(), end);
     std::vector<std::optional<KernelRun>> runs(row.size());
     for (std::size_t i = row.size(); i-- > 0;) {
-      if (row[i].kernel) runs[i].emplace(*row[i].kernel);
-      if (runs[i] && i > 0) runs[i]->start_early();
+      const auto& kernel = row[i].kernel;
+      if (!kernel) continue;
+      KernelRun& run = runs[i].emplace(*kernel);
+      if (i > 0) run.start_early();
     }
     for (std::size_t i = 0; i < row.size() && machine().fault == cudaSuccess; ++i) {
-      runs[i] ? runs[i]->finish() : row[i].run();
+      std::optional<KernelRun>& run = runs[i];
+      run ? run->finish() : row[i].run();
       if (!row[i].is_launch) continue;
       stream->milliseconds += machine().milliseconds_per_launch;
       if (!margins_are_intact()) machine().fault = refuse(cudaErrorIllegalAddress, "a store out of bounds");

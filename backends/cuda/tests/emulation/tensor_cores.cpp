@@ -11,8 +11,8 @@
 #include <cstring>
 
 #include "cuda/tests/emulation/threads.h"
-#include "ffn/small_floats.h"
-#include "ffn/vectorised.h"
+#include "formats/small_floats.h"
+#include "support/vectorised.h"
 
 namespace ffnbench::emulation {
 namespace {
@@ -97,9 +97,7 @@ void multiply_shared(const WarpOperands& lanes) {
   }
 }
 
-}  // namespace
-
-FFNBENCH_VECTORISED void decode(Operand type, const void* stored, std::span<float> values) {
+FFNBENCH_VECTORISED void decode_any(Operand type, const void* stored, std::span<float> values) {
   switch (type) {
     case Operand::f32: return decode_each<float>(stored, values, [](float value) { return value; });
     case Operand::tf32:
@@ -117,6 +115,10 @@ FFNBENCH_VECTORISED void decode(Operand type, const void* stored, std::span<floa
       });
   }
 }
+
+}  // namespace
+
+void decode(Operand type, const void* stored, std::span<float> values) { decode_any(type, stored, values); }
 
 void mma(Operand type, void* sums, uint4 a, uint2 b) {
   if (model().capability < (type == Operand::e4m3 ? 89 : 80))

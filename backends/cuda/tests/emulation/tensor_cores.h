@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#include "ffn/precision.h"
+#include "formats/formats.h"
 
 namespace ffnbench::emulation {
 

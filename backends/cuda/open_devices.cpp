@@ -1,7 +1,0 @@
-#include "cuda/cuda_device.h"
-
-namespace ffnbench {
-
-std::vector<std::unique_ptr<Device>> open_devices() { return cuda::open_cards(); }
-
-}  // namespace ffnbench
