@@ -155,7 +155,7 @@ class Executor : public Block {
   void allocate_tensors(const std::set<std::size_t>& left_out) {
     std::vector<std::unique_ptr<TensorStorage>> kept(plan_.tensors.size());
     for (std::size_t i = 0; i < kept.size(); ++i) {
-      const auto fits = [&](const auto& old) { return old && old->can_hold(*engine_, plan_.tensors[i]); };
+      const auto fits = [&](const auto& old) { return old && old->reuse_for(*engine_, plan_.tensors[i]); };
       const auto found = std::ranges::find_if(storage_, fits);
       if (found != storage_.end() && !left_out.contains(i)) kept[i] = std::move(*found);
     }

@@ -60,10 +60,15 @@ std::int64_t TensorStorage::bytes_needed(const Engine& engine, const Tensor& ten
   return tensor.rows / tensor.piece_rows * aligned(tensor.piece_rows) + (rest > 0 ? aligned(rest) : 0);
 }
 
-bool TensorStorage::can_hold(const Engine& engine, const Tensor& other) const {
-  if (other.name != tensor_.name || other.contents != Contents::packed) return other == tensor_;
-  return other == tensor_ || (pieces_.size() == 1 && other.piece_rows == other.rows &&
-                              piece_bytes(engine, other, other.rows) == pieces_.front().capacity);
+bool TensorStorage::reuse_for(const Engine& engine, const Tensor& other) {
+  if (other == tensor_) return true;
+  if (other.name != tensor_.name || other.contents != Contents::packed || pieces_.size() > 1 ||
+      other.piece_rows != other.rows || piece_bytes(engine, other, other.rows) != pieces_.front().capacity)
+    return false;
+  tensor_ = other;
+  pieces_.front().rows = other.rows;
+  layout_.reset();
+  return true;
 }
 
 // Threads share out the rows as they do in a product, so that on a CPU each page lands on its reader's NUMA node.

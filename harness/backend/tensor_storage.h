@@ -18,9 +18,9 @@ class TensorStorage {
   // Of one instance, at most.
   static std::int64_t bytes_needed(const Engine& engine, const Tensor& tensor);
 
-  // Whether it can stand for a tensor of another candidate's plan. Packed weights take turns in the same memory, since
-  // fresh pages cost more than packing does.
-  bool can_hold(const Engine& engine, const Tensor& other) const;
+  // Becomes the storage of a tensor in another candidate's plan, if it can. Packed weights that differ only in their
+  // padding take turns in the same memory, since fresh pages cost more than packing does.
+  bool reuse_for(const Engine& engine, const Tensor& other);
 
   // Gives every instance the tensor's contents, unless they have them already. `packer` is for packed weights.
   void fill(const Operands& operands, const Packer* packer);
