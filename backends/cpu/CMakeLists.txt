@@ -25,8 +25,9 @@ set_source_files_properties(kernels/highway/probe_kernels.cpp PROPERTIES COMPILE
 if(TESTS_ENABLED)
   add_unit_tests(cpu_tests SOURCES tests/long_sums_test.cpp tests/shared_work_test.cpp tests/sharing_test.cpp tests/threads_test.cpp
                  LIBRARIES backend_cpu)
+  add_sampled_conformance(conformance_cpu conformance_cpu 7 1 "RC_PARAMS=seed=1")
   # Their threads are pinned and spin at barriers, so beside another test they crawl.
-  set_tests_properties(conformance_cpu cpu_tests PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(conformance_cpu conformance_cpu_long cpu_tests PROPERTIES RUN_SERIAL ON)
   # Each of these has other kernels, ours and oneDNN's. Many workstations stop at AVX2.
   foreach(isa IN ITEMS AVX2 AVX512_CORE AVX512_CORE_VNNI)
     string(TOLOWER conformance_cpu_${isa} name)

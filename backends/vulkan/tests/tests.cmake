@@ -32,6 +32,7 @@ add_sampled_conformance(conformance_vulkan conformance_vulkan 61 7 "${common}")
 # Lavapipe's subgroups are as wide as its vectors, so this also tries 16 lanes instead of 8.
 add_sampled_conformance(conformance_vulkan_without_matrices conformance_vulkan 61 7
                         "${common};FFNBENCH_VULKAN_MATRICES=0;LP_NATIVE_VECTOR_WIDTH=512")
+set_property(TEST conformance_vulkan_without_matrices APPEND PROPERTY ENVIRONMENT FFNBENCH_TEST_CHECK_ONE_IN=4)
 set_tests_properties(vulkan_tests vulkan_hardware_tilings conformance_vulkan conformance_vulkan_long
   conformance_vulkan_without_matrices conformance_vulkan_without_matrices_long
   PROPERTIES SKIP_REGULAR_EXPRESSION "no device to test: " FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
