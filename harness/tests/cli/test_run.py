@@ -29,7 +29,9 @@ def workers_of(program):
 def start_and_hang(fake):
     """Starts a run that has finished one case and hangs in the next."""
     (fake.folder / "two.toml").write_text("[[sweep]]\nd = 8\nbatch = 1\n[[sweep]]\nd = 9\nbatch = 2\n")
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup the run would ignore it, as it should
     process = fake.start("run", "two.toml", "--device", "fake:0", "-o", "out", env={"FAKE_FAULTS": "2=hang"})
+    signal.signal(signal.SIGHUP, inherited)
     assert process.stderr.readline().startswith("[1/2]")
     return process
 
